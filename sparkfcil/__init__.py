@@ -1,0 +1,29 @@
+"""Mine the frequent closed itemset lattice on Apache Spark."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sparkfcil.errors import InputError, IntegrityError, LimitError, SparkfcilError
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `sparkfcil.local` loads no pyspark and the command starts quickly.
+_HOMES = {
+    "Lattice": "sparkfcil.lattice",
+    "load": "sparkfcil.lattice",
+    "mine": "sparkfcil.lattice",
+}
+
+__all__ = ["InputError", "IntegrityError", "Lattice", "LimitError", "SparkfcilError", "load", "local", "mine"]
+
+if TYPE_CHECKING:
+    from sparkfcil import local
+    from sparkfcil.lattice import Lattice, load, mine
+
+
+def __getattr__(name: str) -> Any:
+    if name == "local":
+        return import_module("sparkfcil.local")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'sparkfcil' has no attribute {name!r}")

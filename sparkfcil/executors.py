@@ -1,0 +1,71 @@
+"""Running Arrow functions on the executors, and dealing rows to chosen partitions."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from sparkfcil import errors
+
+Batches = Iterator[pa.RecordBatch]
+
+_OWN_ERROR = re.compile(r"^sparkfcil\.errors\.(\w+): (.*?)(?:\n\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL)
+
+
+def map_batches(
+    frame: DataFrame, function: Callable[[Batches], Iterable[pa.RecordBatch]], schema: pa.Schema
+) -> DataFrame:
+    """`mapInArrow` with an Arrow schema. Dictionary-coded output is spelt out, as Spark requires."""
+
+    def conforming(batches: Batches) -> Batches:
+        for batch in function(batches):
+            yield batch if batch.schema == schema else batch.cast(schema)
+
+    return frame.mapInArrow(conforming, from_arrow_schema(schema))
+
+
+@contextmanager
+def own_errors() -> Iterator[None]:
+    """Around a Spark action: raise a sparkfcil error from an executor as itself, not as Spark's wrapper."""
+    try:
+        yield
+    except errors.SparkfcilError:
+        raise
+    except Exception as wrapper:
+        if found := _OWN_ERROR.search(str(wrapper)):
+            raise getattr(errors, found[1])(found[2].strip()) from None
+        raise
+
+
+def core_count(spark: SparkSession) -> int:
+    return spark.sparkContext.defaultParallelism
+
+
+def partition_keys(partitions: int) -> np.ndarray:
+    """For each partition, an int32 that `deal` sends there.
+
+    Plain numbers would leave a third of the partitions empty, so this inverts Spark's Murmur3 by search.
+    """
+
+    def rotated(value: np.ndarray, bits: int) -> np.ndarray:
+        return (value << bits) | (value >> (32 - bits))
+
+    keys = np.arange(32 * partitions + 256, dtype=np.uint32)
+    hashes = rotated(rotated(keys * 0xCC9E2D51, 15) * 0x1B873593 ^ 42, 13) * 5 + 0xE6546B64 ^ 4
+    hashes = (hashes ^ hashes >> 16) * 0x85EBCA6B
+    hashes = (hashes ^ hashes >> 13) * 0xC2B2AE35
+    hashes ^= hashes >> 16
+    return np.unique(hashes.view(np.int32) % partitions, return_index=True)[1].astype(np.int32)
+
+
+def deal(frame: DataFrame, partitions: int) -> DataFrame:
+    """Shuffle rows whose int `key` is `partition_keys(partitions)[i]` to partition i.
+
+    The explicit count keeps adaptive execution from merging partitions that are small but costly.
+    """
+    return frame.repartition(partitions, F.col("key"))

@@ -1,0 +1,1 @@
+"""The Spark stages of a mining job: encode, plan, mine, merge."""

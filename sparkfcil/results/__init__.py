@@ -1,0 +1,1 @@
+"""Results on storage: schemas, the manifest, writing, publishing and loading."""
