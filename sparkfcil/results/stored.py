@@ -1,0 +1,44 @@
+"""Opening a published result as DataFrames."""
+
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StructType
+
+from sparkfcil.errors import InputError
+from sparkfcil.results.hadoop import Hadoop
+from sparkfcil.results.manifest import CheckedResult, checked_result, find_manifest
+from sparkfcil.results.store import AnyPath
+
+
+class StoredResult:
+    def __init__(self, spark: SparkSession, checked: CheckedResult) -> None:
+        self.spark = spark
+        self.path = checked.store.uri(checked.path)
+        self.manifest = checked.manifest
+        self._checked = checked
+
+    def table(self, name: str) -> DataFrame:
+        folder = self._checked.store.uri(self._checked.folder_of(name))
+        return read_table(self.spark, folder, self.manifest["schemas"][name])
+
+
+def open_result(spark: SparkSession, path: AnyPath) -> StoredResult:
+    """Refuses a missing, foreign, incomplete or newer result, and says which."""
+    return StoredResult(spark, checked_result(*Hadoop(spark).locate(path)))
+
+
+def is_result(spark: SparkSession, path: AnyPath) -> bool:
+    """Whether `path` holds a sparkfcil manifest. `open_result` says whether the result is usable."""
+    try:
+        return find_manifest(*Hadoop(spark).locate(path)) is not None
+    except (InputError, OSError):
+        return False
+
+
+def read_table(spark: SparkSession, uri: str, schema: dict[str, Any]) -> DataFrame:
+    """The known schema saves a job. A session that skips bad files must not skip ours."""
+    reader = spark.read.schema(StructType.fromJson(schema))
+    # The option by which Spark's own streaming source has "[" and "*" taken literally.
+    reader = reader.option("__globPaths__", False)
+    return reader.options(ignoreCorruptFiles=False, ignoreMissingFiles=False).parquet(uri)
