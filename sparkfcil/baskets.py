@@ -1,7 +1,7 @@
 """A block of baskets with dictionary-coded items: what readers give and the encoder takes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -58,3 +58,10 @@ def block_from_lists(
         tally["null or blank items"] += indices.null_count
     codes = indices.fill_null(-1).to_numpy(zero_copy_only=False, writable=True)
     return BasketBlock(offsets, codes, labels, weights, keys)
+
+
+def relabelled(block: BasketBlock, labels: pa.Array) -> BasketBlock:
+    """The block with a new label for each old one. Equal labels merge, and a null drops the item."""
+    coded = pc.dictionary_encode(labels)
+    new_codes = np.append(coded.indices.fill_null(-1).to_numpy(), np.int32(-1))
+    return replace(block, codes=new_codes[block.codes], labels=coded.dictionary)

@@ -1,0 +1,124 @@
+"""The long layout: a row for each item of a basket, in any order.
+
+Tasks divide their rows by a hash of the key and shuffle them in packed tables. The hash only chooses the
+task: baskets are then told apart by the key's own values, so the grouping is exact.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparkfcil.baskets import BasketBlock, Tally, block_from_lists
+from sparkfcil.errors import InputError
+from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys
+from sparkfcil.inputs.buckets import gathered, packed, scattered, unpacked
+from sparkfcil.inputs.options import ReadOptions
+from sparkfcil.inputs.source import BasketSource
+from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
+from sparkfcil.inputs.weights import weighted, weights_of
+
+_STORED_BYTES_A_TASK = 128 << 20
+_MOST_TASKS = 1024  # more would make the packed tables tiny; tasks spill instead
+_SHUFFLED = pa.schema([("key", pa.int32()), ("rows", pa.binary()), ("tally", pa.string())])
+
+
+def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketSource:
+    named = [*options.basket, *filter(None, [options.item, options.weight])]
+    positions = [position_of(table.names, name, table.label) for name in named]
+    key_count = len(options.basket)
+    if len(set(positions)) < len(positions):
+        raise InputError("--basket, --item and --weight must name different columns.")
+    key_schema = pa.schema([(table.names[at], table.type_of(at)) for at in positions[:key_count]])
+    for key in key_schema:
+        if pa.types.is_nested(key.type):
+            raise InputError(f"--basket {key.name} holds {key.type}. Name columns of plain values.")
+    item_type = item_type_at(table, positions[key_count], table.type_of(positions[key_count]))
+    scan = table.scan(positions, options.where)
+    tasks = _task_count(table.size(), core_count(scan.frame.sparkSession))
+    read, targets = scan.read, partition_keys(tasks).tolist()
+
+    def scatter(batches: Batches) -> Batches:
+        tally = Tally()
+        for columns in read(batches, tally):
+            rows = _keyed_rows(columns, key_count, tally)
+            parts = scattered(rows, key_count, tasks) if rows.num_rows else ()
+            shuffled = [{"key": targets[task], "rows": packed(part)} for task, part in parts]
+            yield pa.RecordBatch.from_pylist(shuffled, _SHUFFLED)
+        yield pa.RecordBatch.from_pylist([{"key": targets[0], "tally": json.dumps(tally)}], _SHUFFLED)
+
+    def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
+        for rows in gathered(_received(batches, tally), key_count):
+            yield group(rows, key_schema, tally, keys=keys)
+
+    frame = deal(map_batches(scan.frame, scatter, _SHUFFLED), tasks)
+    return BasketSource(frame, decode, item_type, key_schema=key_schema if keys else None)
+
+
+def group(rows: pa.Table, key_schema: pa.Schema, tally: Tally, *, keys: bool) -> BasketBlock:
+    """Baskets from rows of the key's columns, the item and perhaps the weight."""
+    key_count = len(key_schema)
+    basket = _codes(rows[0])
+    for column in rows.columns[1:key_count]:
+        basket = _codes(pa.chunked_array([basket << 32 | _codes(column)]))
+    order = np.sort(basket << 32 | np.arange(len(basket))) & 0xFFFFFFFF  # several times faster than argsort
+    offsets = np.append(0, np.cumsum(np.bincount(basket)))
+    first_rows = order[offsets[:-1]]
+    items = block_from_lists(pa.ListArray.from_arrays([0, len(order)], rows[key_count].combine_chunks()), tally)
+    block = BasketBlock(offsets, items.codes[order], items.labels)
+    if keys:
+        columns = [column.take(first_rows).combine_chunks() for column in rows.columns[:key_count]]
+        block = replace(block, keys=pa.record_batch(columns, schema=key_schema))
+    if rows.num_columns == key_count + 1:
+        return block
+    weights = rows[key_count + 1].to_numpy()
+    differs = weights != weights[first_rows][basket]
+    if differs.any():
+        key = ", ".join(str(column[int(differs.argmax())]) for column in rows.columns[:key_count])
+        raise InputError(
+            f"The rows of basket {key} differ in --weight. It is how many times the whole basket occurs, "
+            "not an item's quantity."
+        )
+    return weighted(block, weights[first_rows], tally)
+
+
+def _task_count(size: int | None, cores: int) -> int:
+    wanted = 4 * cores if size is None else size // _STORED_BYTES_A_TASK
+    return min(max(1, -(-wanted // cores)) * cores, _MOST_TASKS)
+
+
+def _keyed_rows(columns: Columns, key_count: int, tally: Tally) -> pa.Table:
+    keys = [_key_values(column) for column in columns[:key_count]]
+    rows = pa.table([*keys, *columns[key_count:]], names=[f"c{index}" for index in range(len(columns))])
+    for index in range(key_count):
+        if rows[index].null_count:
+            tally["rows without a basket key"] += rows[index].null_count
+            rows = rows.filter(rows[index].is_valid())
+    if len(columns) > key_count + 1:
+        rows = rows.set_column(key_count + 1, "weight", [weights_of(rows[key_count + 1].combine_chunks())])
+    return rows
+
+
+def _key_values(column: pa.Array) -> pa.Array:
+    """Null where there is no key: pandas writes NaN for that, and exports write blanks."""
+    if pa.types.is_floating(column.type):
+        return pc.if_else(pc.is_nan(column), None, pc.add(column, pa.scalar(0, column.type)))
+    if pa.types.is_string(column.type):
+        blank = pc.or_(pc.ascii_is_space(column), pc.equal(column, ""))
+        return pc.if_else(blank, None, column) if blank.true_count else column
+    return column
+
+
+def _received(batches: Batches, tally: Tally) -> Iterator[pa.Table]:
+    for batch in batches:
+        for counts in batch["tally"].drop_null().to_pylist():
+            tally.update(json.loads(counts))
+        for rows in batch["rows"].drop_null():
+            yield unpacked(rows.as_buffer())
+
+
+def _codes(column: pa.ChunkedArray) -> np.ndarray:
+    return pc.dictionary_encode(column.combine_chunks()).indices.to_numpy().astype(np.int64)

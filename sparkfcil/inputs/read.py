@@ -1,0 +1,88 @@
+"""The way in: any supported source, in any layout, as baskets."""
+
+import os
+from dataclasses import replace
+
+from pyspark.sql import SparkSession
+
+from sparkfcil.errors import InputError
+from sparkfcil.inputs.files import Files
+from sparkfcil.inputs.long_form import read_long_form
+from sparkfcil.inputs.opening import Source, open_source, spark_errors
+from sparkfcil.inputs.options import ReadOptions, flag
+from sparkfcil.inputs.row_layouts import array_columns, read_arrays, read_cells
+from sparkfcil.inputs.selection import select_items
+from sparkfcil.inputs.source import BasketSource
+from sparkfcil.inputs.tables import Table, listed
+from sparkfcil.inputs.text.basket_lines import is_spmf, read_basket_lines
+from sparkfcil.inputs.text.burmeister import read_contexts
+from sparkfcil.inputs.text.delimited import DelimitedTable
+from sparkfcil.inputs.text.head import read_head
+from sparkfcil.redaction import redacted
+
+_CHOICES = """Say how it is laid out:
+    --layout baskets          each row lists a basket's items
+    --basket COL --item COL   each row is one item of a basket
+    --items-col COL           a column holds each basket
+    --layout onehot           each column is an item, present or not
+    --layout table            each cell is the item column=value"""
+
+
+def read_baskets(
+    spark: SparkSession, source: Source, options: ReadOptions, *, keys: bool = False
+) -> BasketSource:
+    """Check the options against the source's columns or first lines. The data is read later, by `decode`.
+
+    With `keys`, blocks carry the columns that identify each basket, where the layout has any.
+    """
+    with spark_errors(os.fspath(source) if isinstance(source, str | os.PathLike) else "the DataFrame"):
+        opened = open_source(spark, source, options)
+        content = opened.content
+        if not isinstance(content, Files):
+            options = _with_table_layout(content, options)
+            baskets = _read_table(content, options, keys)
+        elif opened.format == "cxt":
+            for name in ("layout", "where", "weight", "ignore_column", "separator", "header"):
+                if getattr(options, name):
+                    raise InputError(f"{flag(name)} does not apply to a .cxt file, which states its own layout.")
+            baskets = read_contexts(content, options, keys=keys)
+        else:
+            options, baskets = _read_text(content, options, keys)
+        given = options.given()
+        if not isinstance(options.lookup, str | None):
+            given["lookup"] = "DataFrame"
+        description = {"source": content.label, **given, "format": opened.format, **baskets.description}
+        baskets = replace(baskets, description=redacted(description), label=content.label, paths=opened.paths)
+        return select_items(spark, baskets, options)
+
+
+def _with_table_layout(table: Table, options: ReadOptions) -> ReadOptions:
+    if options.layout:
+        return options
+    if not array_columns(table):
+        raise InputError(f"{table.label} has the columns {listed(table.names)}, and no array.\n{_CHOICES}")
+    return replace(options, layout="array")
+
+
+def _read_table(table: Table, options: ReadOptions, keys: bool) -> BasketSource:
+    if options.layout == "long":
+        return read_long_form(table, options, keys=keys)
+    if options.layout == "array" or (options.layout == "baskets" and len(table.names) == len(array_columns(table))):
+        return read_arrays(table, options, keys=keys)
+    return read_cells(table, options, keys=keys)
+
+
+def _read_text(files: Files, options: ReadOptions, keys: bool) -> tuple[ReadOptions, BasketSource]:
+    head = read_head(files, options)
+    if options.layout is None:
+        extensions, given = files.extensions(), (options.format or "").lower()
+        numbers = is_spmf(head) and not extensions & {"csv", "tsv"}
+        if not (numbers or extensions == {"dat"} or given in ("dat", "spmf")):
+            raise InputError(f"{head.name} starts:{head.shown()}{_CHOICES}")
+        options = replace(options, layout="baskets")
+    if options.layout == "baskets":
+        return options, read_basket_lines(head)
+    named = [*options.basket, options.item, options.items_col, options.weight, *options.ignore_column]
+    table = DelimitedTable(head, list(filter(None, named)), every_column=options.layout in ("onehot", "table"))
+    baskets = _read_table(table, options, keys)
+    return options, replace(baskets, description={"separator": table.head.dialect.separator})

@@ -1,0 +1,128 @@
+"""`--where`: Spark SQL, except that text meets a number as a decimal.
+
+Left alone, Spark casts the text to the number's type. `price > 0` then fails on '0.85' or, with ANSI
+mode off, silently reads it as 0.
+"""
+
+import re
+
+from pyspark.errors import PySparkException
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from sparkfcil.errors import InputError
+
+_TOKEN = re.compile(
+    r"""--[^\n]*|/\*.*?\*/|(?:[rRxX])?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    r"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\w*|(?:\w|`[^`]*`)(?:\w|`[^`]*`|\.)*"
+    r"|<=>|<=|>=|<>|!=|==|->|\|\||::|\S",
+    re.DOTALL,
+)
+_COMPARISONS = {"=", "==", "!=", "<>", "<", "<=", ">", ">=", "<=>", "between", "in"}
+_ARITHMETIC = {"+", "-", "*", "/", "%", "div"}
+_CLAUSES = {"and", "or", "when", "then", "else", ",", "->"}
+_NUMBER_PICKERS = {"coalesce", "nvl", "ifnull", "nullif", "greatest", "least"}
+
+
+def names_in(sql: str) -> set[str]:
+    """Every word that may name a column."""
+    return {token.strip("`") for token in _TOKEN.findall(sql)}
+
+
+def condition(frame: DataFrame, sql: str, columns: list[str] | None = None) -> Column:
+    """`columns` are the names to offer where the condition has an unknown one."""
+    try:
+        frame.sparkSession._jsparkSession.sessionState().sqlParser().parseExpression(sql)
+        tokens = [token for token in _TOKEN.findall(sql) if not token.startswith(("--", "/*"))]
+        keep = F.expr(_Rewriter(frame).sequence(tokens[::-1], None))
+        frame.where(keep)
+    except PySparkException as error:
+        cause = re.split(r" SQLSTATE| Did you mean|;? line \d|\n", str(error).strip())[0]
+        names = ", ".join((columns or frame.columns)[:30])
+        raise InputError(f"--where {sql!r} cannot be used: {cause} The columns are {names}.") from None
+    return keep
+
+
+class _Rewriter:
+    """Finds the operands of comparisons and arithmetic, and asks Spark's analyzer for their types."""
+
+    def __init__(self, frame: DataFrame) -> None:
+        self._frame = frame
+
+    def sequence(self, stack: list[str], closer: str | None, picks_number: bool = False) -> str:
+        parts = self._parts(stack, closer)
+        clauses: list[list[str]] = [[]]
+        for part in parts:
+            words = [word.lower() for word in clauses[-1]]
+            in_between = part.lower() == "and" and "between" in words and "and" not in words
+            leading_not = part.lower() in ("not", "!") and not words
+            if (part.lower() in _CLAUSES and not in_between) or leading_not:
+                clauses += [[part], []]
+            else:
+                clauses[-1].append(part)
+        texts = [self._comparison(clause) for clause in clauses]
+        return " , ".join(self._alike(texts[::2])) if picks_number else " ".join(texts)
+
+    def _parts(self, stack: list[str], closer: str | None) -> list[str]:
+        """Tokens up to `closer`, with each bracket, call and CASE rewritten and joined into one part."""
+        parts: list[str] = []
+        while stack and (token := stack.pop()).lower() != closer:
+            before = parts[-1].lower() if parts else "("
+            if token.lower() == "case" and "end" in map(str.lower, stack):
+                parts.append(f"case {self.sequence(stack, 'end')} end")
+            elif token in ("(", "["):
+                end = ")" if token == "(" else "]"
+                group = token + self.sequence(stack, end, before in _NUMBER_PICKERS) + end
+                is_call = before.isidentifier() and before not in _CLAUSES | _COMPARISONS | {"not", "div"}
+                parts.append(parts.pop() + group if is_call or token == "[" else group)
+            else:
+                parts.append(token)
+        return parts
+
+    def _comparison(self, parts: list[str]) -> str:
+        words = [part.lower() for part in parts]
+        at = next((index for index, word in enumerate(words) if word in _COMPARISONS), None)
+        if not at or "as" in words:
+            return self._arithmetic(parts)
+        start = at - 1 if words[at - 1] == "not" else at
+        left, operator = self._arithmetic(parts[:start]), " ".join(parts[start : at + 1])
+        if words[at] == "between":
+            middle = words.index("and", at)
+            bounds = [self._arithmetic(parts[at + 1 : middle]), self._arithmetic(parts[middle + 1 :])]
+            left, low, high = self._alike([left, *bounds])
+            return f"{left} {operator} {low} and {high}"
+        right = self._arithmetic(parts[at + 1 :])
+        if words[at] == "in":
+            return f"{self._alike([left, f'array{right}[0]'])[0]} {operator} {right}"
+        return f" {operator} ".join(self._alike([left, right]))
+
+    def _arithmetic(self, parts: list[str]) -> str:
+        words = ["", *(part.lower() for part in parts), ""]
+        if "interval" in words:
+            return " ".join(parts)
+        return " ".join(
+            _decimal(part) if {before, after} & _ARITHMETIC and self._is(part, T.StringType) else part
+            for before, part, after in zip(words, parts, words[2:], strict=False)
+        )
+
+    def _alike(self, operands: list[str]) -> list[str]:
+        if not any(self._is(operand, T.NumericType) for operand in operands):
+            return operands
+        return [_decimal(operand) if self._is(operand, T.StringType) else operand for operand in operands]
+
+    def _is(self, sql: str, kind: type) -> bool:
+        try:
+            return sql != "*" and isinstance(self._frame.selectExpr(sql).schema[0].dataType, kind)
+        except PySparkException:
+            return False  # no expression by itself; a real mistake is reported for the whole condition
+
+
+def _decimal(sql: str) -> str:
+    """Blank text is null. Other text that is no number stops the run, since dropping its row would be a guess."""
+    name = re.sub(r"[^\w ().,]", "", sql)
+    message = (
+        f"concat('\\nsparkfcil.errors.InputError: --where compares {name} with a number, but it holds \"', {sql},"
+        " '\". Correct the value, quote the number to compare as text, or use try_cast.\\n\\n')"
+    )
+    return f"coalesce(try_cast({sql} as decimal(38, 18)), if(trim({sql}) != '', raise_error({message}), null))"
