@@ -26,7 +26,9 @@ def unpacked(data: pa.Buffer) -> pa.Table:
     return pa.ipc.open_stream(data).read_all()
 
 
-def scattered(table: pa.Table, key_count: int, buckets: int, level: int = 0) -> Iterator[tuple[int, pa.Table]]:
+def scattered(
+    table: pa.Table, key_count: int, buckets: int, level: int = 0
+) -> Iterator[tuple[int, pa.Table]]:
     """Divide rows by a hash of the first `key_count` columns. Each level has a hash of its own."""
     hashes = np.full(table.num_rows, level, np.uint64)
     for column in table.columns[:key_count]:

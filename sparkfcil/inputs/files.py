@@ -41,7 +41,9 @@ class Files:
             settings = _hadoop_settings(self.spark, self.options)
             stream = path.getFileSystem(settings).open(path)
             try:
-                if codec := jvm.org.apache.hadoop.io.compress.CompressionCodecFactory(settings).getCodec(path):
+                if codec := jvm.org.apache.hadoop.io.compress.CompressionCodecFactory(settings).getCodec(
+                    path
+                ):
                     stream = codec.createInputStream(stream)
                 data = bytes(stream.readNBytes(size))
             finally:
@@ -77,7 +79,9 @@ def table_format(spark: SparkSession, pattern: str, options: dict[str, str]) -> 
     return None
 
 
-def list_files(spark: SparkSession, label: str, pattern: str, several: bool, options: dict[str, str]) -> Files:
+def list_files(
+    spark: SparkSession, label: str, pattern: str, several: bool, options: dict[str, str]
+) -> Files:
     listing = {key: value for key, value in options.items() if _is_listing_option(key)}
     found = spark.read.options(**listing).text(pattern)
     uris, partition_columns = found.inputFiles(), found.columns[1:]
@@ -92,7 +96,9 @@ def list_files(spark: SparkSession, label: str, pattern: str, several: bool, opt
                 )
             uris, listing = nested, listing | {"recursiveFileLookup": "true"}
     if not uris:
-        raise InputError(f"{label} holds no data. Spark skips empty files and names that start with _ or a dot.")
+        raise InputError(
+            f"{label} holds no data. Spark skips empty files and names that start with _ or a dot."
+        )
     return Files(spark, label, pattern, listing, sorted(uris), partition_columns)
 
 

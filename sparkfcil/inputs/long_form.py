@@ -67,7 +67,9 @@ def group(rows: pa.Table, key_schema: pa.Schema, tally: Tally, *, keys: bool) ->
     order = np.sort(basket << 32 | np.arange(len(basket))) & 0xFFFFFFFF  # several times faster than argsort
     offsets = np.append(0, np.cumsum(np.bincount(basket)))
     first_rows = order[offsets[:-1]]
-    items = block_from_lists(pa.ListArray.from_arrays([0, len(order)], rows[key_count].combine_chunks()), tally)
+    items = block_from_lists(
+        pa.ListArray.from_arrays([0, len(order)], rows[key_count].combine_chunks()), tally
+    )
     block = BasketBlock(offsets, items.codes[order], items.labels)
     if keys:
         columns = [column.take(first_rows).combine_chunks() for column in rows.columns[:key_count]]

@@ -58,12 +58,18 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
         if given == "table" or (may_be_table and spark.catalog.tableExists(path)):
             table = FrameTable(spark.read.options(**settings).table(path), f"table {label}", columnar=True)
             return _of_frame("table", table, options)
-        raise InputError(f"There is no {'file, folder or table' if may_be_table else 'file or folder'} {label}.")
+        raise InputError(
+            f"There is no {'file, folder or table' if may_be_table else 'file or folder'} {label}."
+        )
     pattern, several = found
     if several and not given and (managed := table_format(spark, pattern, settings)):
-        raise InputError(f"{label} is a {managed} table. Read it with --format {managed}, or by its catalog name.")
+        raise InputError(
+            f"{label} is a {managed} table. Read it with --format {managed}, or by its catalog name."
+        )
     files = list_files(spark, label, pattern, several, settings)
-    paths = (path,) if not re.search(r"[][{}*?]", path) or pattern != path else tuple(map(unquote, files.uris))
+    paths = (
+        (path,) if not re.search(r"[][{}*?]", path) or pattern != path else tuple(map(unquote, files.uris))
+    )
     name = _FORMATS[given] if given else _format_of(files)
     if name in ("text", "cxt"):
         return Opened(name, files, paths)
@@ -101,7 +107,9 @@ def _of_frame(name: str, table: FrameTable, options: ReadOptions, paths: tuple[s
 
 def _format_of(files: Files) -> str:
     extensions = sorted(files.extensions())
-    formats = {_FORMATS.get(extension, extension if extension in _NOT_DATA else "") for extension in extensions}
+    formats = {
+        _FORMATS.get(extension, extension if extension in _NOT_DATA else "") for extension in extensions
+    }
     if len(formats) > 1:
         raise InputError(
             f"{files.label} holds files of several kinds: {listed(extensions)}. "

@@ -44,7 +44,9 @@ def read_baskets(
         elif opened.format == "cxt":
             for name in ("layout", "where", "weight", "ignore_column", "separator", "header"):
                 if getattr(options, name):
-                    raise InputError(f"{flag(name)} does not apply to a .cxt file, which states its own layout.")
+                    raise InputError(
+                        f"{flag(name)} does not apply to a .cxt file, which states its own layout."
+                    )
             baskets = read_contexts(content, options, keys=keys)
         else:
             options, baskets = _read_text(content, options, keys)
@@ -67,7 +69,9 @@ def _with_table_layout(table: Table, options: ReadOptions) -> ReadOptions:
 def _read_table(table: Table, options: ReadOptions, keys: bool) -> BasketSource:
     if options.layout == "long":
         return read_long_form(table, options, keys=keys)
-    if options.layout == "array" or (options.layout == "baskets" and len(table.names) == len(array_columns(table))):
+    if options.layout == "array" or (
+        options.layout == "baskets" and len(table.names) == len(array_columns(table))
+    ):
         return read_arrays(table, options, keys=keys)
     return read_cells(table, options, keys=keys)
 
@@ -83,6 +87,8 @@ def _read_text(files: Files, options: ReadOptions, keys: bool) -> tuple[ReadOpti
     if options.layout == "baskets":
         return options, read_basket_lines(head)
     named = [*options.basket, options.item, options.items_col, options.weight, *options.ignore_column]
-    table = DelimitedTable(head, list(filter(None, named)), every_column=options.layout in ("onehot", "table"))
+    table = DelimitedTable(
+        head, list(filter(None, named)), every_column=options.layout in ("onehot", "table")
+    )
     baskets = _read_table(table, options, keys)
     return options, replace(baskets, description={"separator": table.head.dialect.separator})

@@ -80,7 +80,9 @@ def read_cells(table: Table, options: ReadOptions, *, keys: bool) -> BasketSourc
         to_block = partial(_one_hot_block, names)
     elif options.layout == "table":
         if any(name.partition("=")[0] in names for name in names if "=" in name):
-            raise InputError("A column's name is another's followed by =, so their items could merge. Rename it.")
+            raise InputError(
+                "A column's name is another's followed by =, so their items could merge. Rename it."
+            )
         to_block = partial(_cells_block, [f"{name}=" for name in names], item_type)
     else:
         types = {item_type_at(table, at, table.type_of(at)) for at in positions}
@@ -104,7 +106,11 @@ def _items_column(table: Table, options: ReadOptions) -> int:
 
 def _free_columns(table: Table, options: ReadOptions) -> list[int]:
     """The named columns that no option has claimed."""
-    claimed = {position_of(table.names, name, table.label) for name in (*options.ignore_column, options.weight) if name}
+    claimed = {
+        position_of(table.names, name, table.label)
+        for name in (*options.ignore_column, options.weight)
+        if name
+    }
     return [at for at, name in enumerate(table.names) if name.strip() and at not in claimed]
 
 
@@ -120,7 +126,9 @@ def _source(
 ) -> BasketSource:
     weight = [position_of(table.names, options.weight, table.label)] if options.weight else []
     scan = table.scan([*positions, *key_columns, *weight], options.where)
-    key_schema = pa.schema([(table.names[at], table.type_of(at)) for at in key_columns]) if key_columns else None
+    key_schema = (
+        pa.schema([(table.names[at], table.type_of(at)) for at in key_columns]) if key_columns else None
+    )
     read, width = scan.read, len(positions)
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
@@ -130,7 +138,9 @@ def _source(
                 columns = [column.filter(columns[0].is_valid()) for column in columns]
             block = to_block(columns[:width], tally)
             if key_schema:
-                block = replace(block, keys=pa.record_batch(columns[width:][: len(key_schema)], schema=key_schema))
+                block = replace(
+                    block, keys=pa.record_batch(columns[width:][: len(key_schema)], schema=key_schema)
+                )
             yield weighted(block, weights_of(columns[-1]), tally) if weight else block
 
     return BasketSource(scan.frame, decode, item_type, key_schema=key_schema)
@@ -151,7 +161,9 @@ def _presence(name: str, column: pa.Array) -> np.ndarray:
     values = coded.dictionary.cast(pa.string())
     words = pc.utf8_lower(pc.utf8_trim_whitespace(values))
     quantity = pc.match_substring_regex(words, _QUANTITY)
-    present = pc.or_(pc.is_in(words, _PRESENT), pc.and_(quantity, pc.match_substring_regex(words, "^[^e]*[1-9]")))
+    present = pc.or_(
+        pc.is_in(words, _PRESENT), pc.and_(quantity, pc.match_substring_regex(words, "^[^e]*[1-9]"))
+    )
     unknown = values.filter(pc.invert(pc.or_(pc.or_(present, quantity), pc.is_in(words, _ABSENT))))
     if len(unknown):
         raise InputError(
@@ -161,7 +173,9 @@ def _presence(name: str, column: pa.Array) -> np.ndarray:
     return present.take(coded.indices).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def _cells_block(prefixes: list[str] | None, item_type: pa.DataType, columns: Columns, tally: Tally) -> BasketBlock:
+def _cells_block(
+    prefixes: list[str] | None, item_type: pa.DataType, columns: Columns, tally: Tally
+) -> BasketBlock:
     """Each column is coded by itself, so that a prefix is joined to its distinct values only."""
     codes = np.empty((len(columns[0]), len(columns)), np.int32)
     labels, count = [], 0

@@ -41,7 +41,9 @@ class _Selection:
         texts = block.labels.cast(pa.string())
         labels = block.labels
         if self.categories is not None:
-            labels = self.categories["value"].take(pc.index_in(texts, self.categories["item"])).combine_chunks()
+            labels = (
+                self.categories["value"].take(pc.index_in(texts, self.categories["item"])).combine_chunks()
+            )
 
         def among(items: pa.Array) -> np.ndarray:
             return pc.or_(pc.is_in(texts, items), pc.is_in(labels.cast(pa.string()), items)).to_numpy(False)
@@ -90,7 +92,9 @@ def _item_list(spark: SparkSession, items: Sequence[str], path: str | None, enco
             raise InputError(f"The item list {label} is not a file.")
         data, complete = list_files(spark, label, *found, {}).head(MAX_LIST_BYTES)
         if not complete:
-            raise InputError(f"The item list {label} is over {MAX_LIST_BYTES >> 20} MB. Join with it in Spark.")
+            raise InputError(
+                f"The item list {label} is over {MAX_LIST_BYTES >> 20} MB. Join with it in Spark."
+            )
         lines = [line.strip() for line in as_utf8(data, encoding, label).decode().split("\n")]
         # A spreadsheet quotes an item that holds a comma or a quote.
         unquoted = [line[1:-1].replace('""', '"') for line in lines if line[:1] == line[-1:] == '"']
@@ -107,7 +111,9 @@ def _lookup_pairs(spark: SparkSession, options: ReadOptions) -> tuple[DataFrame,
     named = list(filter(None, [options.lookup_key, options.roll_up or options.lookup_name]))
     content = opened.content
     table: Table = (
-        DelimitedTable(read_head(content, plain), named, every_column=False) if isinstance(content, Files) else content
+        DelimitedTable(read_head(content, plain), named, every_column=False)
+        if isinstance(content, Files)
+        else content
     )
     positions = [position_of(table.names, name, table.label) for name in named]
     for at in positions:
@@ -125,7 +131,11 @@ def _lookup_pairs(spark: SparkSession, options: ReadOptions) -> tuple[DataFrame,
 
 def _names(pairs: DataFrame, item_type: pa.DataType) -> DataFrame:
     """An item with several names gets its commonest, so a sales table can be its own look-up table."""
-    ranked = pairs.groupBy("item", "value").count().select("item", F.struct(-F.col("count"), "value").alias("rank"))
+    ranked = (
+        pairs.groupBy("item", "value")
+        .count()
+        .select("item", F.struct(-F.col("count"), "value").alias("rank"))
+    )
     names = ranked.groupBy("item").agg(F.min("rank")["value"].alias("name"))
     typed = F.expr(f"try_cast(item as {from_arrow_type(item_type).simpleString()})")
     return names.where(typed.cast("string") == F.col("item")).select(typed.alias("item"), "name")

@@ -126,7 +126,9 @@ def item_type_at(table: Table, position: int, found: pa.DataType) -> pa.DataType
         return item_type_of(found)
     except InputError:
         name = table.names[position]
-        target = "array<string>" if table.is_array(position) and found != table.type_of(position) else "string"
+        target = (
+            "array<string>" if table.is_array(position) and found != table.type_of(position) else "string"
+        )
         raise InputError(
             f"Items must be strings or integers, but column {name!r} holds {found}. "
             f"Convert it first, for example with cast({name} as {target})."

@@ -125,4 +125,6 @@ def _decimal(sql: str) -> str:
         f"concat('\\nsparkfcil.errors.InputError: --where compares {name} with a number, but it holds \"', {sql},"
         " '\". Correct the value, quote the number to compare as text, or use try_cast.\\n\\n')"
     )
-    return f"coalesce(try_cast({sql} as decimal(38, 18)), if(trim({sql}) != '', raise_error({message}), null))"
+    return (
+        f"coalesce(try_cast({sql} as decimal(38, 18)), if(trim({sql}) != '', raise_error({message}), null))"
+    )

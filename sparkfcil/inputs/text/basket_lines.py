@@ -34,7 +34,9 @@ def is_spmf(head: Head) -> bool:
 def read_basket_lines(head: Head) -> BasketSource:
     options = head.options
     if options.where:
-        raise InputError("--where needs named columns, and lines of items have none. Use --exclude for items.")
+        raise InputError(
+            "--where needs named columns, and lines of items have none. Use --exclude for items."
+        )
     spmf = is_spmf(head) and not options.header
     if spmf and any(line.split()[-1] == "-2" for line in head.lines()):
         raise InputError(f"{head.name} holds SPMF sequences, not baskets: its lines end in -2.")
@@ -51,7 +53,9 @@ def read_basket_lines(head: Head) -> BasketSource:
     names = dict(_ITEM_NAME.findall(head.text)) if spmf else {}
     # Items of the same name must stay apart.
     uses = Counter(names.values())
-    labels = [name if name and uses[name] == 1 else f"{name} ({code})".strip() for code, name in names.items()]
+    labels = [
+        name if name and uses[name] == 1 else f"{name} ({code})".strip() for code, name in names.items()
+    ]
     reader = _BasketReader(
         lines=lines,
         dialect=head.dialect,
@@ -82,7 +86,9 @@ def _separator(head: Head) -> str:
     if not counts and ("dat" in extensions or is_spmf(head) or not spaced):
         return " "
     # Beside spaces, a sign that few lines hold may as well be part of an item.
-    if counts and ("csv" in extensions or not spaced or ("dat" not in extensions and 2 * counts[0][1] > len(lines))):
+    if counts and (
+        "csv" in extensions or not spaced or ("dat" not in extensions and 2 * counts[0][1] > len(lines))
+    ):
         if len(counts) == 1 or counts[0][1] >= 4 * counts[1][1]:
             return counts[0][0]
         even = [sign for sign, _ in counts if len({line.count(sign) for line in lines}) == 1]
@@ -149,7 +155,9 @@ class _BasketReader:
         for text in piece.texts:
             if any(sign in text for sign in (b"@", b"#", b"%")):
                 if any(self.names.get(code) != name for code, name in _ITEM_NAME.findall(text.decode())):
-                    raise InputError(f"The @ITEM lines of {piece.name} must all be at the top of the first file.")
+                    raise InputError(
+                        f"The @ITEM lines of {piece.name} must all be at the top of the first file."
+                    )
                 text, count = _COMMENT.subn(b"", text)
                 tally.update({"comment and metadata lines": count} if count else {})
             yield text

@@ -59,7 +59,9 @@ class Rows:
         position = np.arange(widths.sum()) - np.repeat(np.cumsum(widths) - widths, widths)
         kept = (np.repeat(self.starts, widths) + position)[~np.isin(position, without)]
         widths = widths - np.searchsorted(np.unique(without), widths)
-        return pa.ListArray.from_arrays(np.append(0, np.cumsum(widths)).astype(np.int32), self.cells.take(kept))
+        return pa.ListArray.from_arrays(
+            np.append(0, np.cumsum(widths)).astype(np.int32), self.cells.take(kept)
+        )
 
 
 def split(text: bytes, dialect: Dialect, name: str) -> tuple[Rows, bytes]:

@@ -30,7 +30,9 @@ class DelimitedTable:
         self.head, self._header = find_header(head, named)
         self._every_column = every_column
         self._frame, self._lines = self.head.scan()
-        self._partitions = [at for at, name in enumerate(self.partition_columns) if not matches(self._header, name)]
+        self._partitions = [
+            at for at, name in enumerate(self.partition_columns) if not matches(self._header, name)
+        ]
         self.names = self._header + [self.partition_columns[at] for at in self._partitions]
 
     def type_of(self, position: int) -> pa.DataType:
@@ -46,7 +48,12 @@ class DelimitedTable:
         tested = sorted({at for name in names_in(where or "") if name for at in matches(self.names, name)})
         extra = [at for at in tested if at not in positions]
         reader = _ColumnReader(
-            self._lines, self.head.dialect, self._header, self._partitions, [*positions, *extra], self._every_column
+            self._lines,
+            self.head.dialect,
+            self._header,
+            self._partitions,
+            [*positions, *extra],
+            self._every_column,
         )
         if where is None:
             return Scan(self._frame, reader.read)

@@ -96,7 +96,9 @@ def _first_lines(files: Files, options: ReadOptions) -> str:
     while True:
         data, complete = files.head(size)
         if len(newline) == 1 and data.count(0) > len(data) // 4:
-            raise InputError(f"{files.label} is not {options.encoding} text. Try --encoding utf-16, or --format.")
+            raise InputError(
+                f"{files.label} is not {options.encoding} text. Try --encoding utf-16, or --format."
+            )
         if not complete:
             data = _whole_characters(data, options.encoding)
         lines = as_utf8(data, options.encoding, files.label).decode().split("\n")

@@ -81,12 +81,16 @@ def scan_lines(
 ) -> tuple[DataFrame, LineReader]:
     """With `unsplit`, each file goes to one task, at the cost of a shuffle."""
     # A schema of our own keeps partition values as text: store=042 is not store=42.
-    schema = T.StructType([T.StructField(name, T.StringType()) for name in ["value", *files.partition_columns]])
+    schema = T.StructType(
+        [T.StructField(name, T.StringType()) for name in ["value", *files.partition_columns]]
+    )
     lines = files.reader().schema(schema).text(files.pattern, wholetext=_is_wide(encoding))
     partitions = [f"`{name}` as p{index}" for index, name in enumerate(files.partition_columns)]
     start = f"if(_metadata.file_block_length < _metadata.file_size, _metadata.file_block_start, {_WHOLE})"
     file = "xxhash64(_metadata.file_path)" if len(files.uris) > 1 else "0"
-    frame = lines.selectExpr("cast(value as binary) as line", f"{file} as file", f"{start} as start", *partitions)
+    frame = lines.selectExpr(
+        "cast(value as binary) as line", f"{file} as file", f"{start} as start", *partitions
+    )
     if unsplit:
         frame = (
             frame.selectExpr("*", "monotonically_increasing_id() as position")
