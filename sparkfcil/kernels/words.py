@@ -1,4 +1,4 @@
-"""Single instructions that Numba has no name for."""
+"""Operations on one word, mostly single instructions that Numba has no name for."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from sparkfcil.kernels.buffers import address
+from sparkfcil.kernels.jit import step
 
 # Bit sets are held in int64 throughout: Numba turns a mix of signed and unsigned words into floats.
 
@@ -50,3 +51,9 @@ def prefetch(typing_context: Any, buffer: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(buffer, index), generate
+
+
+@step
+def scrambled(word: int) -> int:
+    """A word whose top bits depend on all of this one's, for choosing a slot or a random number."""
+    return word * -0x61C8864680B583EB

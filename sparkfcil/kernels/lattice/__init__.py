@@ -1,0 +1,1 @@
+"""The BVCL miner and the steps that turn its findings into tables."""

@@ -1,0 +1,37 @@
+"""Passing arrays between Arrow and the kernels."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import DTypeLike
+
+
+def read_only(array: np.ndarray | pa.Array, dtype: DTypeLike) -> np.ndarray:
+    """Arrow's arrays are read-only, a type of its own to Numba. So that it compiles once, all inputs are."""
+    view = np.require(np.asarray(array), dtype, "CA").view()
+    view.flags.writeable = False
+    return view
+
+
+def list_parts(lists: pa.ListArray, dtype: DTypeLike) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets, from 0, and the values."""
+    offsets = lists.offsets.to_numpy()
+    return offsets - offsets[0], read_only(lists.flatten(), dtype)
+
+
+def lists_from(offsets: np.ndarray, values: np.ndarray, count: int) -> pa.ListArray:
+    """The first `count` lists, without a copy."""
+    return pa.ListArray.from_arrays(offsets[: count + 1], values[: offsets[count]])
+
+
+def taken(values: pa.Array, positions: np.ndarray | pa.Array) -> pa.Array:
+    """`take` for positions that come from a kernel, and so need no check."""
+    return pc.take(values, positions, boundscheck=False)
+
+
+def lane_aligned(size: int, dtype: DTypeLike) -> np.ndarray:
+    """An array that starts on a cache line, so that no lane straddles two."""
+    length = size * np.dtype(dtype).itemsize
+    memory = np.empty(length + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + length].view(dtype)

@@ -1,0 +1,58 @@
+"""Counting the items of basket blocks, and turning blocks into the rows that a search starts from."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparkfcil.baskets import BasketBlock, Tally
+from sparkfcil.errors import InputError
+from sparkfcil.kernels.lattice import projection
+from sparkfcil.kernels.lattice.stack import ROW_HEADER
+from sparkfcil.miner.arrays import read_only
+from sparkfcil.miner.root import MAX_WEIGHT, Root
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Baskets in the kernels' row format, over the root's extensions."""
+
+    count: int
+    ints: np.ndarray
+
+
+def weights_of(block: BasketBlock) -> np.ndarray:
+    return read_only(np.ones(len(block), np.int64) if block.weights is None else block.weights, np.int64)
+
+
+def counted(block: BasketBlock, tally: Tally) -> tuple[BasketBlock, np.ndarray]:
+    """The block without repeats inside a basket, and the freq of each of its labels."""
+    weights = weights_of(block)
+    if weights.max(initial=0) > MAX_WEIGHT:
+        raise InputError(
+            f"A weight of {weights.max():,} is above the limit of {MAX_WEIGHT:,}. Scale them down."
+        )
+    offsets, codes = read_only(block.offsets, np.int64), np.require(block.codes, np.int32, "CAW")
+    freq, last_basket = np.zeros(len(block.labels), np.int64), np.full(len(block.labels), -1)
+    if repeats := projection.count_items(offsets, codes, weights, freq, last_basket):
+        tally["repeated items"] += repeats
+    return replace(block, offsets=offsets, codes=codes), freq
+
+
+def summed_counts(counts: Iterable[pa.Table]) -> pa.Table:
+    """One row for each item, from tables of `item` and `freq`."""
+    summed = pa.concat_tables(counts).group_by("item", use_threads=False).aggregate([("freq", "sum")])
+    return pa.table({"item": summed["item"], "freq": summed["freq_sum"]}).filter(pc.field("freq") > 0)
+
+
+def project(block: BasketBlock, root: Root, class_ranges: Iterable[tuple[int, int]]) -> Iterator[Rows]:
+    """For each range of classes, the baskets that hold one of its items. Repeats must be gone."""
+    classes = root.class_of_code[np.append(-1, root.vocabulary.codes_of(block.labels))]
+    offsets, codes = read_only(block.offsets, np.int64), read_only(block.codes, np.int32)
+    weights = weights_of(block)
+    for class_range in class_ranges:
+        ints = np.empty(len(codes) + ROW_HEADER * len(block) + 1, np.int32)
+        count, size = projection.project(offsets, codes, weights, classes, class_range, ints)
+        yield Rows(count, ints[:size])

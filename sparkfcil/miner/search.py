@@ -1,0 +1,143 @@
+"""Driving the search kernel over one interval, in bounded batches."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from sparkfcil.errors import LimitError
+from sparkfcil.kernels.lattice import bvcl, stack
+from sparkfcil.miner.arrays import lane_aligned, lists_from
+from sparkfcil.miner.encoding import Rows
+from sparkfcil.miner.root import Interval, Root
+
+CLOSED_PER_BATCH = 1 << 17
+ITEMS_PER_CLOSED = 16  # room in a batch for the average closed itemset's items, and for its edges
+FIRST_ARENA_SIZE = 1 << 16
+
+
+class Found(NamedTuple):
+    """What a search found between two pauses."""
+
+    closed: pa.RecordBatch  # id, freq, is_maximal, items
+    single_targets: np.ndarray  # these two are overwritten by the next batch
+    single_faces: np.ndarray
+    wide: pa.RecordBatch  # id, words
+
+    @property
+    def rows(self) -> int:
+        """The least that it adds to the result: every closed itemset has a generator."""
+        return 2 * len(self.closed) + len(self.single_targets) + len(self.wide)
+
+
+class Searcher:
+    """The search of one interval. `rows` must hold every basket of the classes that it touches."""
+
+    def __init__(self, root: Root, rows: Sequence[Rows], interval: Interval) -> None:
+        self._root = root
+        count, length = len(root.classes), len(root.items)
+        row_count, row_ints = sum(part.count for part in rows), sum(len(part.ints) for part in rows)
+        if row_ints >= 2**31:
+            raise LimitError("The baskets of one item hold over 2 billion items. Mine a sample of them.")
+        self._arrays = stack.Search(
+            state=np.zeros(1, stack.STATE),
+            nodes=np.zeros(count + 2, stack.NODE),
+            start=np.array(interval.start, np.int64),
+            stop=np.array(interval.stop, np.int64),
+            hashes=root.vocabulary.hashes.copy(),
+            batch=_new_batch(0, 0),
+            extensions=np.zeros(count + FIRST_ARENA_SIZE // 16, stack.EXTENSION),
+            ints=np.empty(length + 2 * row_ints + FIRST_ARENA_SIZE, np.int32),
+            words=lane_aligned(FIRST_ARENA_SIZE, np.int64),
+            counts=np.zeros(count + 1, np.int64),
+            keys=np.empty(count + 1, np.int64),
+            subsumers=np.empty(count + 1, np.int64),
+            child_index=np.empty(count + 1, np.int32),
+            powers=np.zeros(64, np.int64),
+        )
+        s = self._arrays
+        self.state = s.state[0]
+        self.state["min_count"] = root.min_count
+        self.state["start_depth"], self.state["stop_depth"] = len(interval.start), len(interval.stop)
+        self.state["depth"] = 0 if root.is_frequent else -1
+
+        np.concatenate([root.items, *(part.ints for part in rows)], out=s.ints[: length + row_ints])
+        extensions = s.extensions[:count]
+        extensions["item"], extensions["freq"] = root.classes, root.vocabulary.freq[root.classes]
+        extensions["rank"] = np.searchsorted(root.items, root.classes)
+        node = s.nodes[0]
+        node["id"], node["freq"] = np.bitwise_xor.reduce(s.hashes[root.items]), root.baskets
+        node["length"], node["count"] = length, count
+        node["rows"], node["row_count"] = length, row_count
+        node["entries"], node["ints_end"] = row_ints - stack.ROW_HEADER * row_count, length + row_ints
+        node["on_start"], node["on_stop"] = bool(interval.start), True
+
+    def found(self) -> Iterator[Found]:
+        for batch in self._batches():
+            closed, singles, wide = self.state["closed"], self.state["singles"], self.state["wide"]
+            items = lists_from(batch.item_offsets, batch.items, closed)
+            columns = [batch.id[:closed], batch.freq[:closed], batch.is_maximal[:closed], items]
+            faces = [batch.wide_target[:wide], lists_from(batch.wide_offsets, batch.wide_words, wide)]
+            yield Found(
+                pa.record_batch(columns, names=["id", "freq", "is_maximal", "items"]),
+                batch.single_target[:singles],
+                batch.single_face[:singles],
+                pa.record_batch(faces, names=["id", "words"]),
+            )
+
+    def survey(self, probes: int, seed: int = 1) -> np.ndarray:
+        """Weighted samples of the nodes, in depth-first order, from about `probes` random descents."""
+        self.state["is_survey"], self.state["random"] = True, seed
+        self._arrays.nodes[0]["weight"], self._arrays.nodes[0]["probes"] = 1, probes
+        samples = [batch.samples[: self.state["closed"]] for batch in self._batches()]
+        return np.concatenate(samples, dtype=stack.SAMPLE)
+
+    def _batches(self) -> Iterator[stack.Batch]:
+        state, status = self.state, stack.BATCH_FULL
+        state["closed_size"], state["batch_size"] = CLOSED_PER_BATCH, CLOSED_PER_BATCH * ITEMS_PER_CLOSED
+        while status != stack.FINISHED:
+            state["closed"] = state["singles"] = state["wide"] = 0
+            batch = _new_batch(
+                state["closed_size"], state["batch_size"], self._arrays.batch, state["is_survey"]
+            )
+            self._arrays = self._arrays._replace(batch=batch)
+            self._fit_arenas()
+            while (status := bvcl.search(self._arrays)) == stack.ARENA_FULL:
+                self._fit_arenas()
+            if status == stack.BATCH_FULL and not state["closed"] + state["singles"] + state["wide"]:
+                state["batch_size"] *= 2  # one node alone did not fit
+            else:
+                yield batch
+
+    def _fit_arenas(self) -> None:
+        for name in ("extensions", "ints", "words"):
+            arena = getattr(self._arrays, name)
+            if (needed := self.state[f"{name}_needed"]) >= len(arena):
+                larger = lane_aligned(needed + needed // 2 + 1, arena.dtype)
+                larger[: len(arena)] = arena
+                arena, self._arrays = larger, self._arrays._replace(**{name: larger})
+            self.state[f"{name}_size"] = len(arena)
+
+
+def _new_batch(closed: int, size: int, last: stack.Batch | None = None, sampled: bool = False) -> stack.Batch:
+    """Single faces are folded at once, so their arrays serve again and stay in the cache."""
+    if last is not None and len(last.single_target) == size:
+        single_target, single_face = last.single_target, last.single_face
+    else:
+        single_target, single_face = np.empty(size, np.int64), np.empty(size, np.int64)
+    item_offsets, wide_offsets = np.empty(closed + 1, np.int32), np.empty(size + 1, np.int32)
+    item_offsets[0] = wide_offsets[0] = 0
+    return stack.Batch(
+        id=np.empty(closed, np.int64),
+        freq=np.empty(closed, np.int64),
+        is_maximal=np.empty(closed, np.bool_),
+        item_offsets=item_offsets,
+        items=np.empty(size, np.int32),
+        single_target=single_target,
+        single_face=single_face,
+        wide_target=np.empty(size, np.int64),
+        wide_offsets=wide_offsets,
+        wide_words=np.empty(size, np.int64),
+        samples=np.empty(closed if sampled else 0, stack.SAMPLE),
+    )
