@@ -5,6 +5,7 @@ sees no live rival, so of two runs at least one sees the other. That takes a con
 more. The holder keeps rewriting its file, and one that has stopped changing belongs to a dead run.
 """
 
+import itertools
 import os
 import random
 import tempfile
@@ -31,15 +32,20 @@ class Lease:
         self._released = threading.Event()
         self._renewer = threading.Thread(target=self._renew, daemon=True)
         self._witness = _witness_of(self.run)
+        self._own = f"{self._folder}/{self.run}.0{SUFFIX}"
 
     def acquire(self) -> None:
         """Returns once no other run is alive. Refuses as soon as one shows a sign of life."""
         if isinstance(self._store, LocalStore):
             self._witness.acquire()
         first_seen: dict[str, float] = {}
-        while rivals := self._claim():
-            self._store.remove(self._file_of(self.run))
-            if any(first_seen.setdefault(run, renewed) != renewed for run, renewed in rivals.items()):
+        for attempt in itertools.count():
+            # A new name each time, so that a run that is only waiting never seems to renew.
+            self._own = f"{self._folder}/{self.run}.{attempt}{SUFFIX}"
+            if not (rivals := self._claim()):
+                break
+            self._store.remove(self._own)
+            if any(first_seen.setdefault(file, renewed) != renewed for file, renewed in rivals.items()):
                 raise InputError(
                     f"Another run is writing {self._shown}. Wait for it, or name another output."
                 )
@@ -47,7 +53,7 @@ class Lease:
         self._renewer.start()
 
     def is_held(self) -> bool:
-        return self._store.exists(self._file_of(self.run))
+        return self._store.exists(self._own)
 
     def confirm(self) -> None:
         if not self.is_held():
@@ -59,29 +65,30 @@ class Lease:
             self._renewer.join()
         self._witness.release()
         _remove_witness(self._witness)
-        self._store.remove(self._file_of(self.run))
+        self._store.remove(self._own)
 
     def _claim(self) -> dict[str, float]:
         """Put our file down, remove those of dead runs, and give the others with their last renewal."""
-        own = self._file_of(self.run)
-        self._store.make_folder(self._folder)
+        store = self._store
+        store.make_folder(self._folder)
         try:
-            self._store.write(own)
+            store.write(self._own)
         except FileNotFoundError:  # a run that was leaving removed the empty folder
-            self._store.make_folder(self._folder)
-            self._store.write(own)
+            store.make_folder(self._folder)
+            store.write(self._own)
         rivals = {}
-        for name in self._store.names(self._folder):
-            run = name.removesuffix(SUFFIX)
-            if run in (name, self.run):
+        for name in store.names(self._folder):
+            file = f"{self._folder}/{name}"
+            if file == self._own or not name.endswith(SUFFIX):
                 continue
-            renewed, now = self._store.modified(self._file_of(run)), self._store.modified(own)
-            if renewed is None or now is None:
+            renewed, now = store.modified(file), store.modified(self._own)
+            if renewed is None:
                 continue
-            if now - renewed > EXPIRY_SECONDS or _died_on_this_host(run):
-                self._store.remove(self._file_of(run))
+            expired = now is not None and now - renewed > EXPIRY_SECONDS
+            if expired or _died_on_this_host(name.partition(".")[0]):
+                store.remove(file)
             else:
-                rivals[run] = renewed
+                rivals[file] = renewed
         return rivals
 
     def _renew(self) -> None:
@@ -89,10 +96,7 @@ class Lease:
             with suppress(OSError):  # the next renewal may get through
                 if not self.is_held():
                     return
-                self._store.write(self._file_of(self.run))
-
-    def _file_of(self, run: str) -> str:
-        return f"{self._folder}/{run}{SUFFIX}"
+                self._store.write(self._own)
 
 
 def _witness_of(run: str) -> FileLock:

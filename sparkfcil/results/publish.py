@@ -52,7 +52,7 @@ def publishing(
 
         try:
             claim.take()
-            yield Staging(hadoop, store, output, run=claim.lease.run, writer=writer, install=install)
+            yield Staging(hadoop, store, output, lease=claim.lease, writer=writer, install=install)
         finally:
             mover.submit(claim.give_up).result()
 

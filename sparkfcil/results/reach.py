@@ -42,7 +42,7 @@ def reachable_folder(hadoop: Hadoop, store: Store, folder: str) -> ArrowFolder |
     """The existing `folder` as pyarrow can write to it, or None where only Spark's writer can."""
     if isinstance(store, LocalStore):
         candidate = ArrowFolder(folder)
-        if hadoop.spark.sparkContext.master.partition("[")[0] == "local":
+        if str(hadoop.spark.sparkContext.master).partition("[")[0] == "local":
             return candidate
     elif folder.startswith("s3a://"):
         path = folder.removeprefix("s3a://")
@@ -52,7 +52,7 @@ def reachable_folder(hadoop: Hadoop, store: Store, folder: str) -> ArrowFolder |
         candidate = ArrowFolder(path, options)
     else:
         return None
-    return candidate if _executors_reach(hadoop, store, folder, candidate) else None
+    return candidate if executors_reach(hadoop, store, folder, candidate) else None
 
 
 def s3_options(settings: dict[str, str], *, bucket: str) -> dict[str, Any] | None:
@@ -76,7 +76,7 @@ def s3_options(settings: dict[str, str], *, bucket: str) -> dict[str, Any] | Non
     }
 
 
-def _executors_reach(hadoop: Hadoop, store: Store, folder: str, candidate: ArrowFolder) -> bool:
+def executors_reach(hadoop: Hadoop, store: Store, folder: str, candidate: ArrowFolder) -> bool:
     """Each task must read a file that the driver wrote, and answer with one that the driver sees."""
     tasks = min(core_count(hadoop.spark), PROBE_TASKS)
     question = uuid.uuid4().bytes

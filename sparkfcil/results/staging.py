@@ -9,8 +9,10 @@ from typing import Any, Literal
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sparkfcil.errors import InputError, IntegrityError
+from sparkfcil.errors import InputError, IntegrityError, SparkfcilError
+from sparkfcil.redaction import redacted
 from sparkfcil.results.hadoop import Hadoop
+from sparkfcil.results.lease import Lease
 from sparkfcil.results.manifest import MANIFEST, Manifest, WrittenTable, data_files, manifest_text
 from sparkfcil.results.reach import ArrowFolder, reachable_folder
 from sparkfcil.results.store import Store, work_folder
@@ -33,11 +35,11 @@ class Staging:
     """Made by `publishing`. Nothing shows at the output until `publish` is called."""
 
     def __init__(
-        self, hadoop: Hadoop, store: Store, output: str, *, run: str, writer: Writer, install: Installer
+        self, hadoop: Hadoop, store: Store, output: str, *, lease: Lease, writer: Writer, install: Installer
     ) -> None:
         self._hadoop, self._store, self._output = hadoop, store, output
-        self._run, self._writer, self._install = run, writer, install
-        self._run_folder = f"{work_folder(output)}/{run}"
+        self._lease, self._writer, self._install = lease, writer, install
+        self._run_folder = f"{work_folder(output)}/{lease.run}"
         self._folder = f"{self._run_folder}/result"
         self._tables: dict[str, WrittenTable] = {}
         store.make_folder(self._folder)
@@ -47,7 +49,7 @@ class Staging:
         target = self._arrow_folder
         if target is None:
             return {name: self.write_frame(name, tables.dataframe(name)) for name in tables.schemas}
-        written = write_with_arrow(tables, self._store, self._folder, target, self._run)
+        written = write_with_arrow(tables, self._store, self._folder, target, self._lease.run)
         self._tables |= written
         return {name: table.rows for name, table in written.items()}
 
@@ -62,15 +64,14 @@ class Staging:
 
     def publish(self, kind: str, details: dict[str, Any]) -> Manifest:
         text = manifest_text(kind, self._tables, details)
-        self._check_files(self._folder)
-        for name, found in self._rows_seen_by_spark().items():
-            if found != self._tables[name].rows:
-                raise IntegrityError(
-                    f"Spark finds {found:,} rows in {name}, but {self._tables[name].rows:,} were written. "
-                    + _SHARED_STORAGE
-                )
-        self._store.write(f"{self._folder}/{MANIFEST}", text.encode())
-        self._install(self._folder, lambda: self._check_files(self._output))
+        try:
+            self._lease.confirm()
+            self._check_files(self._folder)
+            self._check_rows()
+            self._store.write(f"{self._folder}/{MANIFEST}", text.encode())
+            self._install(self._folder, lambda: self._check_files(self._output))
+        except OSError as error:
+            raise SparkfcilError(f"Could not publish {redacted(self._output)}: {error}") from None
         return json.loads(text)
 
     @cached_property
@@ -97,6 +98,13 @@ class Staging:
             self._store.remove(f"{folder}/{name}/{stray}")
         if not reported or reported - found:
             raise IntegrityError(f"Files that the executors wrote for {name} are missing. {_SHARED_STORAGE}")
+
+    def _check_rows(self) -> None:
+        for name, found in self._rows_seen_by_spark().items():
+            if found != (written := self._tables[name].rows):
+                raise IntegrityError(
+                    f"Spark finds {found:,} rows in {name}, but {written:,} were written. {_SHARED_STORAGE}"
+                )
 
     def _rows_seen_by_spark(self) -> dict[str, int]:
         if sum(len(table.files) for table in self._tables.values()) <= MAX_FOOTERS_ON_DRIVER:

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import pyarrow as pa
+from pyspark import TaskContext
 
+from sparkfcil.errors import InputError
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.schemas import items_of
 from sparkfcil.results.tables import Tables
@@ -33,6 +35,17 @@ def produce(batches, wanted):
                 yield "sets", pa.record_batch({"id": [i], "items": items})
             if "edges" in wanted:
                 yield "edges", pa.record_batch({"src": [i], "dst": [-i]})
+
+
+def fail_first_attempt(batches, wanted):
+    yield from produce(batches, wanted)
+    if TaskContext.get().attemptNumber() == 0:
+        raise RuntimeError("lost after writing")
+
+
+def find_bad_input(batches, wanted):
+    yield from produce(batches, wanted)
+    raise InputError("Line 3 is bad.")
 
 
 def sample_tables(spark, count, producer=produce):

@@ -3,7 +3,6 @@ import json
 import duckdb
 import pyarrow.parquet as pq
 import pytest
-from pyspark import TaskContext
 
 from sparkfcil.errors import InputError, IntegrityError
 from sparkfcil.results import staging as staging_module
@@ -13,8 +12,9 @@ from sparkfcil.results.stored import open_result
 from tests.results.samples import (
     SCHEMAS,
     expected_rows,
+    fail_first_attempt,
+    find_bad_input,
     in_order,
-    produce,
     publish_sample,
     rows_of,
     sample_tables,
@@ -22,17 +22,6 @@ from tests.results.samples import (
 )
 
 both_writers = pytest.mark.parametrize("writer", ["arrow", "spark"])
-
-
-def fail_first_attempt(batches, wanted):
-    yield from produce(batches, wanted)
-    if TaskContext.get().attemptNumber() == 0:
-        raise RuntimeError("lost after writing")
-
-
-def find_bad_input(batches, wanted):
-    yield from produce(batches, wanted)
-    raise InputError("Line 3 is bad.")
 
 
 @both_writers
