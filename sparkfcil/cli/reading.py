@@ -21,7 +21,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add("--option", action="append", metavar="KEY=VALUE", help="an option of the source (repeatable)")
     add("--separator", metavar="TEXT", help="what divides cells in a text file; also 'tab' or 'space'")
     add("--encoding", metavar="NAME", help="of text files (default: utf-8)")
-    add("--header", action="store_true", default=None, help="baskets layout: the first line is a header")
+    add("--header", action=argparse.BooleanOptionalAction, help="default: in all layouts but baskets")
     add("--skip-lines", type=int, metavar="N", help="lines to skip at the top of each text file")
     add("--include", action="append", metavar="ITEM", help="keep only these items (repeatable)")
     add("--exclude", action="append", metavar="ITEM", help="drop this item (repeatable)")

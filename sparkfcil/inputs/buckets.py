@@ -10,16 +10,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparkfcil.inputs.tables import chunks
+
 GROUP_BYTES = 192 << 20  # the most that a task groups in memory
+_PACKED_BYTES = 64 << 10  # Spark hands Python up to 10,000 rows at once, whatever their size
 _FAN_OUT = 32
 _MOST_LEVELS = 4  # beyond that, what is left is one key, which no hash can divide
 
 
-def packed(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return sink.getvalue().to_pybytes()
+def packed(table: pa.Table) -> Iterator[bytes]:
+    for batch in table.to_batches(max(1, _PACKED_BYTES * table.num_rows // table.nbytes)):
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as writer:
+            writer.write_batch(batch)
+        yield sink.getvalue().to_pybytes()
 
 
 def unpacked(data: pa.Buffer) -> pa.Table:
@@ -42,7 +46,7 @@ def scattered(
 
 
 def gathered(tables: Iterable[pa.Table], key_count: int, level: int = 1) -> Iterator[pa.Table]:
-    """The same rows in tables of bounded size, each with all the rows of its keys. Spills to disk if need be."""
+    """The same rows in tables of bounded size, each with all the rows of its keys. It may spill to disk."""
     tables, held, size = iter(tables), [], 0
     for table in tables:
         held.append(table)
@@ -60,8 +64,8 @@ def _spilled(tables: Iterator[pa.Table], key_count: int, level: int) -> Iterator
         folder = scratch if os.path.isdir(scratch) else None
         files = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(_FAN_OUT)]
         writers: dict[int, pa.RecordBatchStreamWriter] = {}
-        for table in tables:
-            for index, part in scattered(table, key_count, _FAN_OUT, level):
+        for chunk in chunks(batch for table in tables for batch in table.to_batches()):
+            for index, part in scattered(chunk.combine_chunks(), key_count, _FAN_OUT, level):
                 if index not in writers:
                     writers[index] = pa.ipc.new_stream(files[index], part.schema)
                 writers[index].write_table(part)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from pyspark.sql import DataFrameReader, SparkSession
+from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from sparkfcil.errors import InputError
 
@@ -26,12 +26,17 @@ class Files:
     options: dict[str, str]
     uris: list[str]
     partition_columns: list[str]
+    listing: DataFrame  # never scanned: its plan knows the files' size
 
     def reader(self) -> DataFrameReader:
         return self.spark.read.options(**self.options)
 
     def extensions(self) -> set[str]:
         return {extension_of(uri) for uri in self.uris}
+
+    def compressed(self) -> bool:
+        """Whether Spark reads every file in one task anyway. Only bzip2 can be split."""
+        return all(_COMPRESSION.search(uri) and not uri.endswith(".bz2") for uri in self.uris)
 
     def head(self, size: int) -> tuple[bytes, bool]:
         """The first bytes of the first file that has any, decompressed, and whether they are all of it."""
@@ -62,6 +67,11 @@ def file_name(uri: str) -> str:
     return unquote(uri.rpartition("/")[2])
 
 
+def one_of_each_folder(uris: list[str]) -> tuple[str, ...]:
+    """Enough paths to keep an output from replacing any of the files."""
+    return tuple({uri.rpartition("/")[0]: unquote(uri) for uri in uris}.values())
+
+
 def locate(spark: SparkSession, path: str, options: dict[str, str]) -> tuple[str, bool] | None:
     """The glob that stands for `path` and whether it may hold several files, or None where nothing is."""
     place, system = _place(spark, path, options)
@@ -87,19 +97,18 @@ def list_files(
     uris, partition_columns = found.inputFiles(), found.columns[1:]
     if several and not any(key.lower() == "recursivefilelookup" for key in listing):
         # Spark passes silently over subfolders that are not named column=value.
-        nested = spark.read.options(**listing).text(pattern, recursiveFileLookup=True).inputFiles()
-        if unseen := sorted(set(nested) - set(uris)):
-            if partition_columns:
-                raise InputError(
-                    f"{label} holds partition folders and also {file_name(unseen[0])}. "
-                    "Move that file, or name the partitions with a glob."
-                )
-            uris, listing = nested, listing | {"recursiveFileLookup": "true"}
+        nested = spark.read.options(**listing).text(pattern, recursiveFileLookup=True)
+        if unseen := sorted(set(nested.inputFiles()) - set(uris)):
+            found, uris, listing = nested, uris + unseen, listing | {"recursiveFileLookup": "true"}
+    for uri in uris if partition_columns else ():
+        if f"/{partition_columns[0]}=" not in unquote(uri):  # Spark would leave it out
+            raise InputError(
+                f"{label} holds partition folders and also {file_name(uri)}. "
+                "Move that file, or name the partitions with a glob."
+            )
     if not uris:
-        raise InputError(
-            f"{label} holds no data. Spark skips empty files and names that start with _ or a dot."
-        )
-    return Files(spark, label, pattern, listing, sorted(uris), partition_columns)
+        raise InputError(f"{label} holds no files. Spark skips names that start with _ or a dot.")
+    return Files(spark, label, pattern, listing, sorted(uris), partition_columns, found)
 
 
 def _is_listing_option(key: str) -> bool:

@@ -46,7 +46,7 @@ def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketS
         for columns in read(batches, tally):
             rows = _keyed_rows(columns, key_count, tally)
             parts = scattered(rows, key_count, tasks) if rows.num_rows else ()
-            shuffled = [{"key": targets[task], "rows": packed(part)} for task, part in parts]
+            shuffled = [{"key": targets[task], "rows": data} for task, part in parts for data in packed(part)]
             yield pa.RecordBatch.from_pylist(shuffled, _SHUFFLED)
         yield pa.RecordBatch.from_pylist([{"key": targets[0], "tally": json.dumps(tally)}], _SHUFFLED)
 

@@ -3,16 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from urllib.parse import unquote
+from importlib.util import find_spec
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from sparkfcil.errors import InputError
-from sparkfcil.inputs.files import Files, extension_of, list_files, locate, table_format
+from sparkfcil.inputs.files import Files, extension_of, list_files, locate, one_of_each_folder, table_format
 from sparkfcil.inputs.options import ReadOptions, flag
 from sparkfcil.inputs.tables import FrameTable, listed
 from sparkfcil.redaction import redacted
@@ -48,10 +48,10 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
     path = os.fspath(source)
     label, given, settings = redacted(path), (options.format or "").lower(), dict(options.option)
     if given and given != "table" and given not in _FORMATS:
-        reader = spark.read.format(given).options(**settings)
-        frame = reader.load() if path == "-" else reader.load(path)
-        table = FrameTable(frame, f"the {given} source" if path == "-" else label, columnar=given != "jdbc")
-        return _of_frame(given, table, options, () if path == "-" else (path,))
+        reader = spark.read.format(options.format or given).options(**settings)
+        if path == "-":
+            return _of_frame(given, FrameTable(reader.load(), f"the {given} source"), options)
+        return _of_frame(given, FrameTable(reader.load(path), label, columnar=True), options, (path,))
     found = None if given == "table" else locate(spark, path, settings)
     if found is None:
         may_be_table = not given and _TABLE_NAME.fullmatch(path) and extension_of(path) not in _FORMATS
@@ -67,9 +67,8 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
             f"{label} is a {managed} table. Read it with --format {managed}, or by its catalog name."
         )
     files = list_files(spark, label, pattern, several, settings)
-    paths = (
-        (path,) if not re.search(r"[][{}*?]", path) or pattern != path else tuple(map(unquote, files.uris))
-    )
+    is_glob = pattern == path and re.search(r"[][{}*?]", path)
+    paths = one_of_each_folder(files.uris) if is_glob else (path,)
     name = _FORMATS[given] if given else _format_of(files)
     if name in ("text", "cxt"):
         return Opened(name, files, paths)
@@ -79,43 +78,63 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
         reader = reader.options(mode="FAILFAST", multiLine=is_one_array)
         if options.encoding != "utf-8":
             reader = reader.option("encoding", options.encoding)
+    elif options.layout in ("onehot", "table", "baskets"):
+        reader = reader.option("mergeSchema", True)  # or one file would decide which items there are
     frame = reader.options(**settings).load(pattern)
     return _of_frame(name, FrameTable(frame, label, files.partition_columns, name != "json"), options, paths)
 
 
 @contextmanager
-def spark_errors(label: str) -> Iterator[None]:
+def spark_errors(label: str, options: ReadOptions) -> Iterator[None]:
     """Spark's refusal to open a source, as one line without secrets."""
     try:
-        yield
+        with _unlogged_queries():
+            yield
     except (PySparkException, Py4JJavaError) as error:
         causes = re.findall(r"^Caused by: (.*)", str(error), re.MULTILINE)
         first = error.java_exception.toString() if isinstance(error, Py4JJavaError) else str(error)
         cause = re.split(r" SQLSTATE|\n", (causes[-1] if causes else first).strip())[0]
         cause = re.sub(r"^([a-z]\w*\.)+", "", cause)
-        raise InputError(redacted(f"Spark cannot read {label}: {cause[:400]}")) from None
+        for key, shown in redacted(options.option).items():
+            if options.option.get(key) not in (shown, "", None):
+                cause = cause.replace(options.option[key], shown)
+        raise InputError(f"Spark cannot read {redacted(label)}: {redacted(cause)[:400]}") from None
+
+
+@contextmanager
+def _unlogged_queries() -> Iterator[None]:
+    """PySpark 4 prints a stack trace for each query that fails analysis, even if the error is caught."""
+    with ExitStack() as restore:
+        if find_spec("pyspark.logger"):
+            from pyspark.logger import PySparkLogger
+
+            for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+                logger, nothing = PySparkLogger.getLogger(name), lambda record: False
+                logger.addFilter(nothing)
+                restore.callback(logger.removeFilter, nothing)
+        yield
 
 
 def _of_frame(name: str, table: FrameTable, options: ReadOptions, paths: tuple[str, ...] = ()) -> Opened:
     for option in ("separator", "skip_lines"):
         if getattr(options, option):
             raise InputError(f"{flag(option)} applies to text files, which {table.label} is not.")
-    # One file of each folder is enough to keep an output from replacing that folder.
-    by_folder = {} if paths else {uri.rpartition("/")[0]: unquote(uri) for uri in table.frame.inputFiles()}
-    return Opened(name, table, paths or tuple(by_folder.values()))
+    if not table.names:
+        raise InputError(f"{table.label} has no rows or no columns.")
+    return Opened(name, table, paths or one_of_each_folder(table.frame.inputFiles()))
 
 
 def _format_of(files: Files) -> str:
-    extensions = sorted(files.extensions())
-    formats = {
-        _FORMATS.get(extension, extension if extension in _NOT_DATA else "") for extension in extensions
-    }
-    if len(formats) > 1:
+    # Unknown endings, such as dates and part numbers, say nothing of a file's kind.
+    extensions = sorted(
+        {each if each in _FORMATS or each in _NOT_DATA else "" for each in files.extensions()}
+    )
+    if len(extensions) > 1:
         raise InputError(
             f"{files.label} holds files of several kinds: {listed(extensions)}. "
             "Choose some with a glob such as 'folder/*.csv', or give --format."
         )
-    name = formats.pop()
+    name = _FORMATS.get(extensions[0], extensions[0])
     if name in _NOT_DATA:
         raise InputError(f"{files.label} is a .{name} file, which Spark cannot read. Save its data as CSV.")
     if name:

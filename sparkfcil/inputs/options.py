@@ -42,7 +42,7 @@ class ReadOptions:
     option: Mapping[str, str] = field(default_factory=dict, repr=False)  # may hold passwords
     separator: str | None = None
     encoding: str = "utf-8"
-    header: bool = False
+    header: bool | None = None  # None: every layout has one but `baskets`
     skip_lines: int = 0
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
@@ -95,7 +95,7 @@ def _normalised(name: str, value: Any) -> Any:
     if name == "option":
         return _source_options({} if value is None else value)
     if value is None:
-        return {"encoding": "utf-8", "header": False, "skip_lines": 0}.get(name)
+        return {"encoding": "utf-8", "skip_lines": 0}.get(name)
     if name == "header":
         if not isinstance(value, bool):
             raise InputError(f"--header is true or false, not {value!r}.")

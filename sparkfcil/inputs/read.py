@@ -1,11 +1,17 @@
 """The way in: any supported source, in any layout, as baskets."""
 
 import os
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 
+from sparkfcil.baskets import BasketBlock, Tally, relabelled
 from sparkfcil.errors import InputError
+from sparkfcil.executors import Batches
 from sparkfcil.inputs.files import Files
 from sparkfcil.inputs.long_form import read_long_form
 from sparkfcil.inputs.opening import Source, open_source, spark_errors
@@ -14,7 +20,8 @@ from sparkfcil.inputs.row_layouts import array_columns, read_arrays, read_cells
 from sparkfcil.inputs.selection import select_items
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import Table, listed
-from sparkfcil.inputs.text.basket_lines import is_spmf, read_basket_lines
+from sparkfcil.inputs.text.basket_head import is_spmf
+from sparkfcil.inputs.text.basket_lines import read_basket_lines
 from sparkfcil.inputs.text.burmeister import read_contexts
 from sparkfcil.inputs.text.delimited import DelimitedTable
 from sparkfcil.inputs.text.head import read_head
@@ -35,12 +42,16 @@ def read_baskets(
 
     With `keys`, blocks carry the columns that identify each basket, where the layout has any.
     """
-    with spark_errors(os.fspath(source) if isinstance(source, str | os.PathLike) else "the DataFrame"):
+    with spark_errors(
+        os.fspath(source) if isinstance(source, str | os.PathLike) else "the DataFrame", options
+    ):
         opened = open_source(spark, source, options)
         content = opened.content
         if not isinstance(content, Files):
             options = _with_table_layout(content, options)
             baskets = _read_table(content, options, keys)
+            if opened.format == "json" and baskets.item_type == pa.string():
+                baskets = _with_composed_accents(baskets)
         elif opened.format == "cxt":
             for name in ("layout", "where", "weight", "ignore_column", "separator", "header"):
                 if getattr(options, name):
@@ -86,9 +97,27 @@ def _read_text(files: Files, options: ReadOptions, keys: bool) -> tuple[ReadOpti
         options = replace(options, layout="baskets")
     if options.layout == "baskets":
         return options, read_basket_lines(head)
+    if options.header is None and options.item and all(map(str.isdecimal, [*options.basket, options.item])):
+        raise InputError(
+            f"{head.name} starts:{head.shown()}With columns by position, add --header or --no-header."
+        )
     named = [*options.basket, options.item, options.items_col, options.weight, *options.ignore_column]
     table = DelimitedTable(
         head, list(filter(None, named)), every_column=options.layout in ("onehot", "table")
     )
     baskets = _read_table(table, options, keys)
     return options, replace(baskets, description={"separator": table.head.dialect.separator})
+
+
+def _with_composed_accents(source: BasketSource) -> BasketSource:
+    """Spark parses JSON itself, so its items get here the one spelling of accents that other text has."""
+    parsed = source.decode
+
+    def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
+        for block in parsed(batches, tally):
+            if pc.string_is_ascii(block.labels).false_count:
+                labels = [unicodedata.normalize("NFC", label) for label in block.labels.to_pylist()]
+                block = relabelled(block, pa.array(labels))
+            yield block
+
+    return replace(source, decode=decode)

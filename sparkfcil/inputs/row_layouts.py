@@ -11,14 +11,12 @@ import pyarrow.compute as pc
 from sparkfcil.baskets import BasketBlock, Tally, block_from_lists, relabelled
 from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches
+from sparkfcil.inputs.one_hot import one_hot_block
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, listed, position_of
 from sparkfcil.inputs.weights import weighted, weights_of
 
-_PRESENT = pa.array(["true", "t", "yes", "y", "x"])
-_ABSENT = pa.array(["false", "f", "no", "n", ""])
-_QUANTITY = r"^\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$"
 _INDEX_NAMES = ("unnamed: 0", "__index_level_0__")  # what pandas calls a row index that had no name
 
 
@@ -77,7 +75,7 @@ def read_cells(table: Table, options: ReadOptions, *, keys: bool) -> BasketSourc
             )
     item_type = pa.string()
     if options.layout == "onehot":
-        to_block = partial(_one_hot_block, names)
+        to_block = partial(one_hot_block, names)
     elif options.layout == "table":
         if any(name.partition("=")[0] in names for name in names if "=" in name):
             raise InputError(
@@ -99,6 +97,8 @@ def _items_column(table: Table, options: ReadOptions) -> int:
     arrays = [at for at in array_columns(table) if at in _free_columns(table, options)]
     if len(arrays) == 1:
         return arrays[0]
+    if usual := [at for at in arrays if table.names[at].lower() == "items"]:
+        return usual[0]
     if len(table.names) == 1:
         return 0
     raise InputError(f"Name the column of baskets with --items-col. {table.label} has {listed(table.names)}.")
@@ -144,33 +144,6 @@ def _source(
             yield weighted(block, weights_of(columns[-1]), tally) if weight else block
 
     return BasketSource(scan.frame, decode, item_type, key_schema=key_schema)
-
-
-def _one_hot_block(names: list[str], columns: Columns, tally: Tally) -> BasketBlock:
-    present = np.stack([_presence(name, column) for name, column in zip(names, columns, strict=True)], axis=1)
-    offsets = np.append(0, np.cumsum(present.sum(axis=1)))
-    return BasketBlock(offsets, np.nonzero(present)[1].astype(np.int32), pa.array(names))
-
-
-def _presence(name: str, column: pa.Array) -> np.ndarray:
-    if pa.types.is_boolean(column.type):
-        return column.fill_null(False).to_numpy(zero_copy_only=False)
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), 0.0, pc.add(column, 0.0))  # adding 0 turns -0 into 0
-    coded = pc.dictionary_encode(column)
-    values = coded.dictionary.cast(pa.string())
-    words = pc.utf8_lower(pc.utf8_trim_whitespace(values))
-    quantity = pc.match_substring_regex(words, _QUANTITY)
-    present = pc.or_(
-        pc.is_in(words, _PRESENT), pc.and_(quantity, pc.match_substring_regex(words, "^[^e]*[1-9]"))
-    )
-    unknown = values.filter(pc.invert(pc.or_(pc.or_(present, quantity), pc.is_in(words, _ABSENT))))
-    if len(unknown):
-        raise InputError(
-            f"Column {name!r} holds {unknown[0].as_py()[:60]!r}, but one-hot cells are true or false, yes or no, "
-            "x or blank, or a quantity from 0. Correct it, or leave the column out with --ignore-column."
-        )
-    return present.take(coded.indices).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def _cells_block(

@@ -101,7 +101,10 @@ def _item_list(spark: SparkSession, items: Sequence[str], path: str | None, enco
         items = [*items, *lines, *unquoted]
     elif not items:
         return None
-    return pa.array([*items, *(unicodedata.normalize("NFC", item.strip()) for item in items)], pa.string())
+    return pa.array(
+        [*items, *(unicodedata.normalize("NFC", item.strip()).replace("\u00a0", " ") for item in items)],
+        pa.string(),
+    )
 
 
 def _lookup_pairs(spark: SparkSession, options: ReadOptions) -> tuple[DataFrame, tuple[str, ...]]:
@@ -110,11 +113,7 @@ def _lookup_pairs(spark: SparkSession, options: ReadOptions) -> tuple[DataFrame,
     opened = open_source(spark, options.lookup, plain)
     named = list(filter(None, [options.lookup_key, options.roll_up or options.lookup_name]))
     content = opened.content
-    table: Table = (
-        DelimitedTable(read_head(content, plain), named, every_column=False)
-        if isinstance(content, Files)
-        else content
-    )
+    table: Table = DelimitedTable(read_head(content, plain), named) if isinstance(content, Files) else content
     positions = [position_of(table.names, name, table.label) for name in named]
     for at in positions:
         item_type_at(table, at, table.type_of(at))

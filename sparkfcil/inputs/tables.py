@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from inspect import signature
+from typing import Any, Protocol
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from pyspark.sql.pandas.types import to_arrow_type
@@ -19,6 +20,9 @@ from sparkfcil.items import item_type_of
 
 CHUNK_BYTES = 16 << 20
 REMOVED = "rows removed by --where"
+
+# Some releases of PySpark assume UTC, and others must be told.
+_IN_UTC: dict[str, Any] = {"timezone": "UTC"} if "timezone" in signature(to_arrow_type).parameters else {}
 
 Columns = list[pa.Array]
 
@@ -34,7 +38,7 @@ class Scan:
 class Table(Protocol):
     label: str
     names: list[str]
-    partition_columns: Sequence[str]
+    partition_columns: list[str]
 
     def type_of(self, position: int) -> pa.DataType: ...
 
@@ -50,7 +54,7 @@ class Table(Protocol):
 class FrameTable:
     frame: DataFrame
     label: str
-    partition_columns: Sequence[str] = ()
+    partition_columns: list[str] = field(default_factory=list)
     columnar: bool = False  # so that a filter prunes files, and counting what it removed is cheap
 
     def __post_init__(self) -> None:
@@ -59,7 +63,7 @@ class FrameTable:
     def type_of(self, position: int) -> pa.DataType:
         found = self.frame.schema[position].dataType
         try:
-            return pa.string() if isinstance(found, T.NullType) else to_arrow_type(found)
+            return pa.string() if isinstance(found, T.NullType) else to_arrow_type(found, **_IN_UTC)
         except TypeError:
             raise InputError(
                 f"Column {self.names[position]!r} has the type {found.simpleString()}. "
@@ -74,16 +78,19 @@ class FrameTable:
 
     def scan(self, positions: Sequence[int], where: str | None) -> Scan:
         types = [self.type_of(position) for position in positions]
-        wanted = [f"{_quoted(self.names[position])} as c{index}" for index, position in enumerate(positions)]
+        # Columns are taken by position, since Spark cannot tell `Tea` from `tea` by name.
+        numbered = [f"n{position}" for position in range(len(self.names))]
+        wanted = [f"n{position} as c{index}" for index, position in enumerate(positions)]
         if where is None:
-            frame = self.frame.selectExpr(*wanted)
+            frame = self.frame.toDF(*numbered).selectExpr(*wanted)
         elif self.columnar:
             keep = condition(self.frame, where)
-            removed = self.frame.agg(F.count_if(~keep.eqNullSafe(True)).alias("removed"))
-            frame = self.frame.where(keep).selectExpr(*wanted).unionByName(removed, allowMissingColumns=True)
+            removed = self.frame.where(~keep.eqNullSafe(True)).selectExpr("count(*) as removed")
+            kept = self.frame.where(keep).toDF(*numbered).selectExpr(*wanted)
+            frame = kept.unionByName(removed, allowMissingColumns=True)
         else:
-            removed_flag = F.when(~condition(self.frame, where).eqNullSafe(True), 1).alias("removed")
-            frame = self.frame.select(*map(F.expr, wanted), removed_flag)
+            marked = self.frame.select("*", removal_mark(condition(self.frame, where)))
+            frame = marked.toDF(*numbered, "removed").selectExpr(*wanted, "removed")
 
         def read(batches: Batches, tally: Tally) -> Iterator[Columns]:
             for chunk in chunks(batches):
@@ -93,6 +100,10 @@ class FrameTable:
                     yield [chunk[index].combine_chunks().cast(type_) for index, type_ in enumerate(types)]
 
         return Scan(frame, read)
+
+
+def removal_mark(keep: Column) -> Column:
+    return F.when(~keep.eqNullSafe(True), 1).alias("removed")
 
 
 def without_removed(chunk: pa.Table, tally: Tally) -> pa.Table:
@@ -160,7 +171,3 @@ def position_of(names: Sequence[str], name: str, label: str) -> int:
 def listed(names: Sequence[str], limit: int = 20) -> str:
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(repr(name[:60]) for name in names[:limit]) + more
-
-
-def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"

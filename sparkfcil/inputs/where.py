@@ -1,4 +1,4 @@
-"""`--where`: Spark SQL, except that text meets a number as a decimal.
+"""`--where`: Spark SQL, except that text meets a number as a decimal, whatever Spark's settings.
 
 Left alone, Spark casts the text to the number's type. `price > 0` then fails on '0.85' or, with ANSI
 mode off, silently reads it as 0.
@@ -14,11 +14,12 @@ from pyspark.sql import types as T
 from sparkfcil.errors import InputError
 
 _TOKEN = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|(?:[rRxX])?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    r"""--[^\n]*|/\*.*?\*/|(?:[rRxX])?(?:(?:'(?:[^'\\]|\\.)*')+|(?:"(?:[^"\\]|\\.)*")+)"""
     r"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\w*|(?:\w|`[^`]*`)(?:\w|`[^`]*`|\.)*"
-    r"|<=>|<=|>=|<>|!=|==|->|\|\||::|\S",
+    r"|<=>|>>>?|<<|=>|<=|>=|<>|!=|==|->|\|\||::|\S",
     re.DOTALL,
 )
+_TEXT, _DECIMAL = "string", "decimal(38, 18)"
 _COMPARISONS = {"=", "==", "!=", "<>", "<", "<=", ">", ">=", "<=>", "between", "in"}
 _ARITHMETIC = {"+", "-", "*", "/", "%", "div"}
 _CLAUSES = {"and", "or", "when", "then", "else", ",", "->"}
@@ -49,6 +50,7 @@ class _Rewriter:
 
     def __init__(self, frame: DataFrame) -> None:
         self._frame = frame
+        self._padded = {name.strip().lower(): f"`{name}`" for name in frame.columns if name != name.strip()}
 
     def sequence(self, stack: list[str], closer: str | None, picks_number: bool = False) -> str:
         parts = self._parts(stack, closer)
@@ -77,7 +79,7 @@ class _Rewriter:
                 is_call = before.isidentifier() and before not in _CLAUSES | _COMPARISONS | {"not", "div"}
                 parts.append(parts.pop() + group if is_call or token == "[" else group)
             else:
-                parts.append(token)
+                parts.append(self._padded.get(token.strip("`").lower(), token))
         return parts
 
     def _comparison(self, parts: list[str]) -> str:
@@ -102,29 +104,34 @@ class _Rewriter:
         if "interval" in words:
             return " ".join(parts)
         return " ".join(
-            _decimal(part) if {before, after} & _ARITHMETIC and self._is(part, T.StringType) else part
+            _read_as(_DECIMAL, part) if {before, after} & _ARITHMETIC and self._type(part) == _TEXT else part
             for before, part, after in zip(words, parts, words[2:], strict=False)
         )
 
     def _alike(self, operands: list[str]) -> list[str]:
-        if not any(self._is(operand, T.NumericType) for operand in operands):
-            return operands
-        return [_decimal(operand) if self._is(operand, T.StringType) else operand for operand in operands]
+        types = [self._type(operand) for operand in operands]
+        target = next((found for found in types if found not in (None, _TEXT)), None)
+        return [
+            _read_as(target, operand) if target and found == _TEXT else operand
+            for operand, found in zip(operands, types, strict=True)
+        ]
 
-    def _is(self, sql: str, kind: type) -> bool:
+    def _type(self, sql: str) -> str | None:
         try:
-            return sql != "*" and isinstance(self._frame.selectExpr(sql).schema[0].dataType, kind)
+            found = None if sql == "*" else self._frame.selectExpr(sql).schema[0].dataType
         except PySparkException:
-            return False  # no expression by itself; a real mistake is reported for the whole condition
+            return None  # no expression by itself; a real mistake is reported for the whole condition
+        if isinstance(found, T.NumericType):
+            return _DECIMAL
+        if isinstance(found, T.StringType | T.DateType | T.TimestampType | T.BooleanType):
+            return found.typeName()
+        return None
 
 
-def _decimal(sql: str) -> str:
-    """Blank text is null. Other text that is no number stops the run, since dropping its row would be a guess."""
-    name = re.sub(r"[^\w ().,]", "", sql)
-    message = (
-        f"concat('\\nsparkfcil.errors.InputError: --where compares {name} with a number, but it holds \"', {sql},"
-        " '\". Correct the value, quote the number to compare as text, or use try_cast.\\n\\n')"
-    )
-    return (
-        f"coalesce(try_cast({sql} as decimal(38, 18)), if(trim({sql}) != '', raise_error({message}), null))"
-    )
+def _read_as(target: str, sql: str) -> str:
+    """Blank text is null. Other text must convert, since to drop its row would be a guess."""
+    kind, name = "number" if target == _DECIMAL else target, re.sub(r"[^\w ().,]", "", sql)
+    before = f'\\nsparkfcil.errors.InputError: --where uses {name} as a {kind}, but it holds "'
+    after = '". Correct the value, compare with quoted text, or convert it with try_cast.\\n\\n'
+    refusal = f"raise_error(concat('{before}', {sql}, '{after}'))"
+    return f"coalesce(try_cast({sql} as {target}), if(trim({sql}) != '', {refusal}, null))"

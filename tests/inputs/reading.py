@@ -1,9 +1,13 @@
 """Runs a reader to its end, and gives what it read as plain Python values."""
 
+import pickle
 from collections import Counter
 from dataclasses import dataclass
 
-from sparkfcil.executors import own_errors
+import pyarrow as pa
+from pyspark import cloudpickle
+
+from sparkfcil.executors import map_batches, own_errors
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 
@@ -37,9 +41,24 @@ def contents(blocks, tally):
 
 
 def read(spark, source, keys=False, **options):
-    """Spark scans, and `decode` runs here on all the partitions' rows, which saves a Python stage."""
+    """Spark scans, and a shipped copy of `decode` runs here, which saves a Python stage."""
     found = read_baskets(spark, source, ReadOptions(**options), keys=keys)
     with own_errors():
         batches = found.frame._collect_as_arrow()
-    tally = Counter()
-    return contents(list(found.decode(iter(batches), tally)), tally)
+    decode, tally = pickle.loads(cloudpickle.dumps(found.decode)), Counter()
+    return contents(list(decode(iter(batches), tally)), tally)
+
+
+def read_in_tasks(spark, source, keys=False, **options):
+    """As the pipeline does it: `decode` runs once for each partition, on the executors."""
+    found = read_baskets(spark, source, ReadOptions(**options), keys=keys)
+    decode = found.decode
+
+    def run(batches):
+        tally = Counter()
+        yield pa.record_batch({"read": [pickle.dumps((list(decode(batches, tally)), tally))]})
+
+    with own_errors():
+        rows = map_batches(found.frame, run, pa.schema([("read", pa.binary())])).collect()
+    tasks = [pickle.loads(row.read) for row in rows]
+    return contents([block for blocks, _ in tasks for block in blocks], sum((t for _, t in tasks), Counter()))

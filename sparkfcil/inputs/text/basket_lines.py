@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,21 +13,15 @@ from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import position_of
+from sparkfcil.inputs.text.basket_head import is_spmf, refuse_title, separator_of
 from sparkfcil.inputs.text.cells import Dialect, Rows
 from sparkfcil.inputs.text.head import HEAD_ROWS, SEPARATOR_LINE, SEPARATORS, Head
 from sparkfcil.inputs.text.header import find_header, header_row
 from sparkfcil.inputs.text.lines import LineReader, Piece
 from sparkfcil.inputs.weights import weighted, weights_of
 
-_NUMBERS = re.compile(r"[-\d \t]*")
 _COMMENT = re.compile(rb"^[@#%].*\n", re.MULTILINE)
 _ITEM_NAME = re.compile(r"^@ITEM=(-?\d+)=(.*?)[ \t]*$", re.MULTILINE)
-
-
-def is_spmf(head: Head) -> bool:
-    """Numbers between spaces, and perhaps lines of metadata. FIMI files are of this kind too."""
-    lines = [line for line in head.lines() if line[0] not in "@#%"]
-    return bool(lines) and all(map(_NUMBERS.fullmatch, lines)) and head.dialect.separator in ("", " ")
 
 
 def read_basket_lines(head: Head) -> BasketSource:
@@ -42,13 +35,15 @@ def read_basket_lines(head: Head) -> BasketSource:
         raise InputError(f"{head.name} holds SPMF sequences, not baskets: its lines end in -2.")
     head.refuse_quoted_lines()
     named = [*options.ignore_column, *filter(None, [options.weight])]
-    header: list[str] = []
-    if options.header:
-        head, header = find_header(head.with_separator(_separator(head)), named) if named else (head, [])
-    elif unplaced := [name for name in named if not name.isdecimal() or int(name) < 1]:
-        raise InputError(f"Column {unplaced[0]!r} needs --header. Without one, give its position, from 1.")
-    head = head.with_separator(_separator(head))
-    positions = [position_of(header, name, head.name) if header else int(name) - 1 for name in named]
+    inferred = not head.dialect.separator
+    head = head.with_separator(separator_of(head))
+    by_name = [name for name in named if not name.isdecimal() or int(name) < 1]
+    if by_name and not options.header:
+        raise InputError(f"Column {by_name[0]!r} needs --header. Without one, give its position, from 1.")
+    header = find_header(head, by_name)[1] if by_name else []
+    if not spmf and not by_name:
+        refuse_title(head)
+    positions = [position_of(header, name, head.name) if name in by_name else int(name) - 1 for name in named]
     frame, lines = head.scan()
     names = dict(_ITEM_NAME.findall(head.text)) if spmf else {}
     # Items of the same name must stay apart.
@@ -59,8 +54,9 @@ def read_basket_lines(head: Head) -> BasketSource:
     reader = _BasketReader(
         lines=lines,
         dialect=head.dialect,
-        has_header=options.header,
-        named={name: at for name, at in zip(named, positions, strict=True) if not name.isdecimal()},
+        inferred=inferred,
+        has_header=bool(options.header),
+        named={name: at for name, at in zip(named, positions, strict=True) if name in by_name},
         left_out=positions,
         weight=positions[-1] if options.weight else None,
         comments=spmf and (bool(names) or not head.files.extensions() & {"csv", "tsv"}),
@@ -70,41 +66,11 @@ def read_basket_lines(head: Head) -> BasketSource:
     return BasketSource(frame, reader.decode, pa.string(), {"separator": head.dialect.separator})
 
 
-def _separator(head: Head) -> str:
-    if head.dialect.separator:
-        return head.dialect.separator
-    lines = head.unquoted_lines()
-    if is_spmf(head) and any(" " in line.strip() for line in lines if line[0] not in "@#%"):
-        return " "
-    extensions = head.files.extensions()
-    counts = Counter(sign for line in lines for sign in SEPARATORS if sign in line).most_common()
-    spaced = any(" " in line.strip() for line in lines)
-    if "tsv" in extensions and ("\t" in dict(counts) or not counts):
-        return "\t"
-    if not counts and ("csv" in extensions or (head.options.format or "").lower() == "csv"):
-        return ","
-    if not counts and ("dat" in extensions or is_spmf(head) or not spaced):
-        return " "
-    # Beside spaces, a sign that few lines hold may as well be part of an item.
-    if counts and (
-        "csv" in extensions or not spaced or ("dat" not in extensions and 2 * counts[0][1] > len(lines))
-    ):
-        if len(counts) == 1 or counts[0][1] >= 4 * counts[1][1]:
-            return counts[0][0]
-        even = [sign for sign, _ in counts if len({line.count(sign) for line in lines}) == 1]
-        if len(even) == 1:
-            return even[0]
-    signs = [{"\t": "tab"}.get(sign, repr(sign)) for sign, _ in counts] + ["space"] * spaced
-    raise InputError(
-        f"It is not plain what separates the items in {head.name}:{head.shown()}"
-        f"Add --separator with one of {', '.join(signs if counts else ['space', 'comma'])}."
-    )
-
-
 @dataclass(frozen=True, kw_only=True)
 class _BasketReader:
     lines: LineReader
     dialect: Dialect
+    inferred: bool  # the separator is the first file's, and another file may not share it
     has_header: bool
     named: dict[str, int]
     left_out: list[int]
@@ -130,16 +96,19 @@ class _BasketReader:
         if self.comments:
             piece = replace(piece, texts=self._without_comments(piece, tally))
         for rows in piece.rows(self.dialect):
-            filled = rows.filled()
-            if not filled.all():
-                tally["blank lines"] += int(np.count_nonzero(~filled))
-                rows = rows[filled]
+            rows = rows.without_blanks(tally)
             if at_top and len(rows):
                 at_top, rows = False, rows[self._first_basket(piece, rows, tally) :]
             if len(rows):
                 yield rows
 
     def _first_basket(self, piece: Piece, rows: Rows, tally: Tally) -> int:
+        if self.inferred and (rows.ends - rows.starts).max() == 1:
+            for line in (row[0] for row in rows.first(HEAD_ROWS) if set(row[0]) & set(SEPARATORS)):
+                raise InputError(
+                    f"{piece.name} seems to have another separator than the first file: {line[:80]!r}. "
+                    "Save them alike, or confirm the first file's with --separator."
+                )
         above = int(bool(SEPARATOR_LINE.match(self.dialect.separator.join(rows.row(0)))))
         if self.named:
             found = header_row(rows.first(HEAD_ROWS), list(self.named))

@@ -17,7 +17,7 @@ _KEY = pa.schema([("object", pa.string())])
 
 
 def read_contexts(files: Files, options: ReadOptions, *, keys: bool) -> BasketSource:
-    frame, lines = scan_lines(files, options.encoding, options.skip_lines, unsplit=True)
+    frame, lines = scan_lines(files, options.encoding, options.skip_lines, small=True)
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
         for piece in lines.pieces(batches, tally):
@@ -32,7 +32,7 @@ def parse_context(text: str, name: str, *, keys: bool = False) -> BasketBlock:
     def refuse(cause: str) -> InputError:
         return InputError(f"{name} is not a Burmeister context: {cause}.")
 
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = [line.strip() for line in text.replace("\u00a0", " ").split("\n") if line.strip()]
     if not lines or lines[0].upper() != "B":
         raise refuse("its first line must be B")
     # The title is optional and may be a number, so the counts are those that fit the number of lines.

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparkfcil.baskets import Tally
 from sparkfcil.errors import InputError
 
 
@@ -45,6 +46,13 @@ class Rows:
         """Whether each row has any text in its cells from position `first` on."""
         return self._offsets[self.ends] > self._offsets[np.minimum(self.starts + first, self.ends)]
 
+    def without_blanks(self, tally: Tally) -> "Rows":
+        filled = self.filled()
+        if filled.all():
+            return self
+        tally["blank lines"] += int(np.count_nonzero(~filled))
+        return self[filled]
+
     def column(self, position: int) -> pa.Array:
         """One cell of each row: null where it is blank or the row is too short."""
         at = np.minimum(self.starts + position, self.ends)
@@ -79,7 +87,7 @@ def split(text: bytes, dialect: Dialect, name: str) -> tuple[Rows, bytes]:
         raise bad_quote(text[used:], name)
     cells = pa.StringArray.from_buffers(int(row_ends[count]), pa.py_buffer(cell_ends), pa.py_buffer(data))
     if not text.isascii():
-        cells = pc.utf8_trim(cells, " \t\u00a0\u202f\u3000\u200b\ufeff")
+        cells = pc.utf8_trim(pc.replace_substring(cells, "\u00a0", " "), " \t\u202f\u3000\u200b\ufeff")
     return Rows(cells, row_ends[:count], row_ends[1 : count + 1]), text[used:]
 
 

@@ -1,6 +1,5 @@
 """The first lines of a text input, and what they plainly say about how it is written."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +25,7 @@ class Head:
     files: Files
     options: ReadOptions
     text: str  # whole lines, after --skip-lines
+    complete: bool  # whether that is all of the first file
     dialect: Dialect  # its separator is empty until it is known
     unsplit: bool
 
@@ -69,7 +69,9 @@ class Head:
 
 
 def read_head(files: Files, options: ReadOptions) -> Head:
-    text = _first_lines(files, options)
+    text, complete = _first_lines(files, options)
+    if not text.strip() and len(files.uris) == 1 and complete:
+        raise InputError(f"{files.label} has no lines to read.")
     if text.lstrip().startswith("```"):
         raise InputError(f"{files.label} starts with a Markdown fence. Remove the ``` lines.")
     given = {key.lower(): value for key, value in options.option.items() if key not in files.options}
@@ -87,11 +89,12 @@ def read_head(files: Files, options: ReadOptions) -> Head:
         raise InputError("--option quote and escape take one ASCII character, or none.")
     if set("\r\n" + quote) & set(separator):
         raise InputError("--separator cannot hold a quote or a line end.")
-    return Head(files, options, text, Dialect(separator, quote, escape), unsplit)
+    return Head(files, options, text, complete, Dialect(separator, quote, escape), unsplit)
 
 
-def _first_lines(files: Files, options: ReadOptions) -> str:
+def _first_lines(files: Files, options: ReadOptions) -> tuple[str, bool]:
     """Some lines of data, however long they are and however many SPMF `@` lines come before them."""
+    encoding = options.encoding
     size, newline = _FIRST_BYTES, "\n".encode(options.encoding)
     while True:
         data, complete = files.head(size)
@@ -99,16 +102,11 @@ def _first_lines(files: Files, options: ReadOptions) -> str:
             raise InputError(
                 f"{files.label} is not {options.encoding} text. Try --encoding utf-16, or --format."
             )
-        if not complete:
-            data = _whole_characters(data, options.encoding)
+        if not complete:  # the last character may be cut
+            narrow = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
+            data = narrow if len(newline) == 1 else data.decode(encoding, "ignore").encode(encoding)
         lines = as_utf8(data, options.encoding, files.label).decode().split("\n")
         lines = lines[options.skip_lines : None if complete else -1]
         if complete or size >= _MOST_BYTES or sum(line[:1] not in "@" for line in lines) >= 10:
-            return "\n".join([*lines, ""])
+            return "\n".join([*lines, ""]), complete
         size *= 4
-
-
-def _whole_characters(data: bytes, encoding: str) -> bytes:
-    decoder = codecs.getincrementaldecoder(encoding)("ignore")
-    decoder.decode(data)
-    return data[: len(data) - len(decoder.getstate()[0])]

@@ -77,21 +77,22 @@ class LineReader:
 
 
 def scan_lines(
-    files: Files, encoding: str, skip_lines: int = 0, *, unsplit: bool = False
+    files: Files, encoding: str, skip_lines: int = 0, *, unsplit: bool = False, small: bool = False
 ) -> tuple[DataFrame, LineReader]:
-    """With `unsplit`, each file goes to one task, at the cost of a shuffle."""
+    """Each file goes to one task with `unsplit`, by a shuffle, and with `small`, as a single value."""
+    small = small or _is_wide(encoding)
     # A schema of our own keeps partition values as text: store=042 is not store=42.
     schema = T.StructType(
         [T.StructField(name, T.StringType()) for name in ["value", *files.partition_columns]]
     )
-    lines = files.reader().schema(schema).text(files.pattern, wholetext=_is_wide(encoding))
+    lines = files.reader().schema(schema).text(files.pattern, wholetext=small)
     partitions = [f"`{name}` as p{index}" for index, name in enumerate(files.partition_columns)]
     start = f"if(_metadata.file_block_length < _metadata.file_size, _metadata.file_block_start, {_WHOLE})"
     file = "xxhash64(_metadata.file_path)" if len(files.uris) > 1 else "0"
     frame = lines.selectExpr(
         "cast(value as binary) as line", f"{file} as file", f"{start} as start", *partitions
     )
-    if unsplit:
+    if unsplit and not small and not files.compressed():
         frame = (
             frame.selectExpr("*", "monotonically_increasing_id() as position")
             .repartition(min(len(files.uris), 4 * core_count(files.spark)), "file")
@@ -99,7 +100,8 @@ def scan_lines(
             .selectExpr("line", "file", f"{_WHOLE} as start", *frame.columns[3:])
         )
     named = files.uris[:_NAMED_FILES] if len(files.uris) > 1 else []
-    hashes = item_hashes(pa.array(named, pa.string())).tolist()
+    # A scan spells file:///a as file:/a.
+    hashes = item_hashes(pa.array([uri.replace(":///", ":/", 1) for uri in named], pa.string())).tolist()
     names = {key: f"{file_name(uri)} in {files.label}" for key, uri in zip(hashes, named, strict=True)}
     return frame, LineReader(files.label, names, encoding, skip_lines)
 

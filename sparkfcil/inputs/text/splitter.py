@@ -23,7 +23,7 @@ def _starts_with(text: np.ndarray, at: int, separator: np.ndarray) -> bool:
 
 @step
 def _is_blank(byte: int) -> bool:
-    return byte == SPACE or byte == TAB
+    return (byte == SPACE) | (byte == TAB)
 
 
 @kernel
