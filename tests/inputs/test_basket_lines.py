@@ -77,6 +77,7 @@ def test_spmf_names_become_the_items(spark, write):
         (CLEAN, "a.csv", {"where": "x > 0"}, "--exclude"),
         (CLEAN, "a.csv", {"ignore_column": "id"}, "needs --header"),
         (CLEAN, "a.csv", {"option": "sep=;"}, "--option sep does not apply"),
+        ("a,2,tea\nTotal,2\n", "a.csv", {"ignore_column": 1, "weight": 2}, "line of totals"),
         ("1.000,tea\n", "a.csv", {"weight": 1}, "'1.000'"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",

@@ -58,6 +58,10 @@ def test_a_split_file_has_one_header(spark, write, setting):
     assert read(spark, path, **LONG).baskets == {frozenset(f"i{item}" for item in range(10)): 100}
 
 
+def test_an_item_may_be_called_total(spark, write):
+    assert read(spark, write("item,order\ntea,1\nTotal,1\n"), **LONG).baskets == bag("tea Total")
+
+
 def test_columns_by_position(spark, write):
     path = write("1,tea\n1,jam\n2,tea\n")
     with pytest.raises(InputError, match="--header or --no-header"):

@@ -73,8 +73,10 @@ def test_a_data_frame_with_an_item_in_each_cell(spark):
         ("tea,jam\n-1,0\n", {"layout": "onehot"}, "Column 'tea' holds '-1'"),
         ("tea,tea\n1,0\n", {"layout": "onehot"}, "two columns called 'tea'"),
         ("a,b\n1,x,y\n", {"layout": "table"}, "a row of 3 cells"),
-        ("a,b\n1,x\nTotal\n", {"layout": "table"}, "a row of 1 cells"),
+        ("a,b\n1,x\nEnd\n", {"layout": "table"}, "a row of 1 cells"),
         ("Drinks,,Food\na,b,c\n1,2,3\n", {"layout": "table"}, "Column 2 .* no name"),
+        (",tea,jam\n0,1,0\n1,1,1\nTotal,2,1\n", {"layout": "onehot"}, "line of totals"),
+        ("id,goods,n\n1,tea,2\nTotal,,2\n,,\n", {"basket": "id", "item": "goods"}, "line of totals"),
         ("a b\n1 2\n", {"layout": "table"}, "Add --separator"),
         ("a,a=b\nb=c,c\n", {"layout": "table"}, "could merge"),
         (

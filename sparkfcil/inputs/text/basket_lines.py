@@ -95,9 +95,8 @@ class _BasketReader:
         at_top = piece.starts_file
         if self.comments:
             piece = replace(piece, texts=self._without_comments(piece, tally))
-        for rows in piece.rows(self.dialect):
-            rows = rows.without_blanks(tally)
-            if at_top and len(rows):
+        for rows in piece.rows(self.dialect, tally, labelled=0 in self.left_out):
+            if at_top:
                 at_top, rows = False, rows[self._first_basket(piece, rows, tally) :]
             if len(rows):
                 yield rows

@@ -23,6 +23,7 @@ class ColumnReader:
     dialect: Dialect
     header: list[str]  # of the first file
     has_header: bool
+    labelled: bool  # the first column is not the one of items
     partitions: list[int]  # the partition columns, which are numbered after the header's
     positions: list[int]
     every_column: bool  # the layout makes items of all columns, so none may be new or lack a name
@@ -30,14 +31,13 @@ class ColumnReader:
     def read(self, batches: Batches, tally: Tally) -> Iterator[Columns]:
         for piece in self.lines.pieces(batches, tally):
             header = None if piece.starts_file and self.has_header else self.header
-            for rows in piece.rows(self.dialect):
-                rows = rows.without_blanks(tally)
-                if header is None and len(rows):
+            for rows in piece.rows(self.dialect, tally, labelled=self.labelled):
+                if header is None:
                     at = self._header_of(piece, rows.first(HEAD_ROWS))
                     if at:
                         tally["lines above the header"] += at
                     header, rows = rows.row(at), rows[at + 1 :]
-                if header is not None and len(rows):
+                if len(rows):
                     columns = self._columns(piece, header, rows, tally)
                     if len(columns[0]):
                         yield columns

@@ -30,6 +30,8 @@ class DelimitedTable:
         if every_column and len(self._header) == 1 and not head.dialect.separator:
             raise InputError(f"{head.name} seems to have one column:{head.shown()}Add --separator.")
         self._every_column = every_column
+        items = head.options.item or head.options.items_col
+        self._labelled = every_column or (items is not None and not matches([self._header[0], "1"], items))
         self._partitions = [
             at for at, name in enumerate(self.partition_columns) if not matches(self._header, name)
         ]
@@ -52,6 +54,7 @@ class DelimitedTable:
             dialect=self.head.dialect,
             header=self._header,
             has_header=self._has_header,
+            labelled=self._labelled,
             partitions=self._partitions,
             positions=[*positions, *(at for at in tested if at not in positions)],
             every_column=self._every_column,

@@ -3,6 +3,7 @@
 Spark would turn undecodable bytes into U+FFFD, which merges distinct items, so it only ever sees bytes.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,12 +19,13 @@ from sparkfcil.baskets import Tally
 from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches, core_count
 from sparkfcil.inputs.files import Files, file_name
-from sparkfcil.inputs.tables import CHUNK_BYTES, chunks
+from sparkfcil.inputs.tables import CHUNK_BYTES, chunks, listed
 from sparkfcil.inputs.text.cells import Dialect, Rows, bad_quote, split
 from sparkfcil.items import item_hashes
 
 _WHOLE = -1  # in place of the byte at which a piece of a file starts
 _NAMED_FILES = 10_000
+_NUMBER = re.compile(r"[-\d., ]+")
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,23 @@ class Piece:
     partition_values: list[pa.Scalar]
     texts: Iterator[bytes]  # UTF-8, each ending in a newline
 
-    def rows(self, dialect: Dialect) -> Iterator[Rows]:
-        rest = b""
+    def rows(self, dialect: Dialect, tally: Tally, *, labelled: bool) -> Iterator[Rows]:
+        """The rows that are not blank. If they are `labelled`, the first cell is no item."""
+        rest, last = b"", None
         for text in self.texts:
             rows, rest = split(rest + text, dialect, self.name)
             if len(rest) > CHUNK_BYTES:
                 break
-            if len(rows):
+            if len(rows := rows.without_blanks(tally)):
+                last = rows
                 yield rows
         if rest:
             raise bad_quote(rest, self.name)
+        if labelled and last is not None and _ends_in_totals(last):
+            raise InputError(
+                f"{self.name} seems to end in a line of totals: {listed(last.row(len(last) - 1), 6)}. "
+                "Remove it, or move it up if it is data."
+            )
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,16 @@ def as_utf8(data: bytes, encoding: str, name: str) -> bytes:
         ) from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text).encode()
+
+
+def _ends_in_totals(rows: Rows) -> bool:
+    """A spreadsheet's last line of sums would count as baskets, and with --weight as half of them."""
+    label, *sums = filter(None, rows.row(len(rows) - 1))
+    return (
+        label.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
+        and all(_NUMBER.fullmatch(cell) for cell in sums)
+        and pc.equal(rows.column(0), label).true_count == 1
+    )
 
 
 def _is_wide(encoding: str) -> bool:
