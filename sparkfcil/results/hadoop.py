@@ -52,14 +52,20 @@ class Hadoop:
 
     def settings(self, prefix: str) -> dict[str, str]:
         """The settings whose names start with `prefix`, by the rest of their names."""
-        found = self.configuration.getPropsWithPrefix(prefix)
-        names, values = self.texts(found.keySet()), self.texts(found.values())
-        return dict(zip(names, values or [""] * len(names), strict=True))
+        entries = self.configuration.getPropsWithPrefix(prefix).entrySet().toArray()
+        return dict(entry.partition("=")[::2] for entry in self.texts(entries))
 
-    def texts(self, collection: Any) -> list[str]:
-        """A Java collection as strings, in one round trip whatever its size."""
-        joined = self.java("org.apache.hadoop.util.StringUtils").join("\0", collection)
+    def texts(self, array: Any) -> list[str]:
+        """A Java array as strings, in one round trip whatever its size."""
+        joined = self.java("scala.Predef").genericWrapArray(array).mkString("\0")
         return joined.split("\0") if joined else []
+
+    def paths_of(self, statuses: Any) -> list[str]:
+        # py4j passes an array only as its exact type, and connectors return arrays of subclasses.
+        count, status = len(statuses), self.java("org.apache.hadoop.fs.FileStatus")
+        plain = self.java("java.lang.reflect.Array").newInstance(status._java_lang_class, count)
+        self.java("java.lang.System").arraycopy(statuses, 0, plain, 0, count)
+        return self.texts(self.java("org.apache.hadoop.fs.FileUtil").stat2Paths(plain))
 
     @cached_property
     def _default_is_local(self) -> bool:
@@ -124,13 +130,9 @@ class HadoopStore:
         return self._system.isDirectory(self._path(path))
 
     def names(self, folder: str) -> list[str]:
-        java = self._hadoop.java
         with suppress(FileNotFoundError), _os_errors():
-            paths = java("org.apache.hadoop.fs.FileUtil").stat2Paths(
-                self._system.listStatus(self._path(folder))
-            )
-            listed = self._hadoop.texts(java("java.util.Arrays").asList(paths))
-            return sorted(path.rpartition("/")[2] for path in listed)
+            paths = self._hadoop.paths_of(self._system.listStatus(self._path(folder)))
+            return sorted(path.rpartition("/")[2] for path in paths)
         return []
 
     def modified(self, path: str) -> float | None:

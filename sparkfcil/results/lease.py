@@ -46,9 +46,7 @@ class Lease:
                 break
             self._store.remove(self._own)
             if any(first_seen.setdefault(file, renewed) != renewed for file, renewed in rivals.items()):
-                raise InputError(
-                    f"Another run is writing {self._shown}. Wait for it, or name another output."
-                )
+                raise InputError(f"Another run is writing {self._shown}. Wait for it, or name another path.")
             time.sleep(random.SystemRandom().uniform(0.1, 0.5) * RENEWAL_SECONDS)
         self._renewer.start()
 

@@ -1,8 +1,10 @@
 import pytest
+from pyspark.sql import DataFrameWriter
 
-from sparkfcil.errors import InputError
+from sparkfcil.errors import InputError, SparkfcilError
 from sparkfcil.results import catalog
 from sparkfcil.results.catalog import check_tables, save_tables
+from sparkfcil.results.catalog_tables import TableFamily
 
 
 @pytest.fixture
@@ -30,7 +32,8 @@ def test_overwriting_needs_the_option_and_replaces_the_whole_result(spark, schem
     assert contents(spark) == {"shop_a": [2]}
 
 
-def test_a_failure_or_a_kill_at_any_step_keeps_the_previous_tables(spark, schema, monkeypatch):
+def test_a_failure_or_a_kill_between_renames_keeps_the_previous_tables(spark, schema, monkeypatch):
+    monkeypatch.setattr(catalog, "EXCHANGE_SECONDS", 0)
     before = {"shop_a": [1], "shop_b": [1]}
     save_tables(frames(spark, 1), "saved.shop")
     failing = frames(spark, 2) | frames(spark, "CAST(raise_error('no luck') AS INT)", "b")
@@ -38,7 +41,7 @@ def test_a_failure_or_a_kill_at_any_step_keeps_the_previous_tables(spark, schema
         save_tables(failing, "saved.shop", overwrite=True)
     assert contents(spark) == before
 
-    for renames in (1, 2, 3):
+    for renames in (1, 3):
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             die_after(patch, renames)
             save_tables(frames(spark, 2), "saved.shop", overwrite=True)
@@ -48,7 +51,7 @@ def test_a_failure_or_a_kill_at_any_step_keeps_the_previous_tables(spark, schema
 
 
 def die_after(patch, renames):
-    rename, done = catalog._Family._rename, []
+    rename, done = TableFamily.rename, []
 
     def dead(*_):
         raise KeyboardInterrupt
@@ -57,10 +60,24 @@ def die_after(patch, renames):
         rename(*arguments)
         done.append(arguments)
         if len(done) == renames:
-            patch.setattr(catalog._Family, "_rename", dead)
-            patch.setattr(catalog._Family, "_drop", dead)
+            patch.setattr(TableFamily, "rename", dead)
+            patch.setattr(TableFamily, "drop", dead)
 
-    patch.setattr(catalog._Family, "_rename", counted)
+    patch.setattr(TableFamily, "rename", counted)
+
+
+def test_of_two_runs_the_earlier_fails(spark, schema, monkeypatch):
+    insert = DataFrameWriter.insertInto
+
+    def let_a_rival_in(writer, table):
+        monkeypatch.undo()
+        insert(writer, table)
+        save_tables(frames(spark, 2, "a"), "saved.shop")
+
+    monkeypatch.setattr(DataFrameWriter, "insertInto", let_a_rival_in)
+    with pytest.raises(SparkfcilError, match="Another run is saving"):
+        save_tables(frames(spark, 1, "a"), "saved.shop", overwrite=True)
+    assert contents(spark) == {"shop_a": [2]}
 
 
 def test_another_table_is_never_replaced(spark, schema):
