@@ -12,13 +12,25 @@ _HOMES = {
     "Lattice": "sparkfcil.lattice",
     "load": "sparkfcil.lattice",
     "mine": "sparkfcil.lattice",
+    "profile": "sparkfcil.profiling",
 }
 
-__all__ = ["InputError", "IntegrityError", "Lattice", "LimitError", "SparkfcilError", "load", "local", "mine"]
+__all__ = [
+    "InputError",
+    "IntegrityError",
+    "Lattice",
+    "LimitError",
+    "SparkfcilError",
+    "load",
+    "local",
+    "mine",
+    "profile",
+]
 
 if TYPE_CHECKING:
     from sparkfcil import local
     from sparkfcil.lattice import Lattice, load, mine
+    from sparkfcil.profiling import profile
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -18,7 +19,7 @@ from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
 from sparkfcil.thresholds import Share, Threshold
 
-Baskets = Iterable[Collection[str] | Collection[int] | None] | pa.Array | pa.ChunkedArray
+Baskets: TypeAlias = Iterable[Collection[str] | Collection[int] | None] | pa.Array | pa.ChunkedArray
 
 # About 6 GB of tables. All of a local result is in memory, so the limit is lower than on Spark.
 MAX_LOCAL_ROWS = 200_000_000
@@ -59,7 +60,7 @@ def mine(
     root = Root(Vocabulary.sorted(block.labels.filter(freq >= count), freq[freq >= count]), len(block), count)
 
     everything = Interval.of_classes(0, len(root.classes))
-    searcher = Searcher(root, list(project(block, root, [everything.classes])), everything)
+    searcher = Searcher(root, list(project(block, freq, root, [everything.classes])), everything)
     closed, singles, wide, found_so_far = [], SingleFaces(), [], RowLimit(max_rows)
     for found in searcher.found():
         found_so_far.add(found.rows)

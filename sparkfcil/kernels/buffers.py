@@ -33,7 +33,7 @@ def _write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def address(context: Any, builder: Any, signature: Any, args: Any, span: int = 1) -> Any:
-    """For an intrinsic whose first arguments are a buffer or an array and an index: that element's address."""
+    """For an intrinsic that takes a buffer or an array, then an index: that element's address."""
     start, index = args[0], context.cast(builder, args[1], signature.args[1], types.intp)
     if isinstance(signature.args[0], types.Array):
         array = context.make_array(signature.args[0])(context, builder, start)

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 def read_only(array: np.ndarray | pa.Array, dtype: DTypeLike) -> np.ndarray:
     """Arrow's arrays are read-only, a type of its own to Numba. So that it compiles once, all inputs are."""
-    view = np.require(np.asarray(array), dtype, "CA").view()
+    view = np.require(np.asarray(array), dtype, ["C", "A"]).view()
     view.flags.writeable = False
     return view
 
@@ -24,7 +24,12 @@ def lists_from(offsets: np.ndarray, values: np.ndarray, count: int) -> pa.ListAr
     return pa.ListArray.from_arrays(offsets[: count + 1], values[: offsets[count]])
 
 
-def taken(values: pa.Array, positions: np.ndarray | pa.Array) -> pa.Array:
+def narrowed(values: np.ndarray | pa.Array, largest: int) -> np.ndarray:
+    """Numbers from 0 to `largest` in the smallest type that holds them."""
+    return np.asarray(values).astype(np.min_scalar_type(int(largest)))
+
+
+def taken(values: pa.Array | pa.RecordBatch, positions: np.ndarray | pa.Array) -> pa.Array | pa.RecordBatch:
     """`take` for positions that come from a kernel, and so need no check."""
     return pc.take(values, positions, boundscheck=False)
 

@@ -68,6 +68,10 @@ class Bucket:
             )
 
     @property
+    def closed_count(self) -> int:
+        return sum(len(batch.closed) for batch in self._batches)
+
+    @property
     def edge_count(self) -> int:
         return sum(batch.edges for batch in self._batches)
 

@@ -21,6 +21,7 @@ class Rows:
 
     count: int
     ints: np.ndarray
+    checksum: int  # of how often each class's item occurs: see `Root.checksum`
 
 
 def weights_of(block: BasketBlock) -> np.ndarray:
@@ -28,17 +29,17 @@ def weights_of(block: BasketBlock) -> np.ndarray:
 
 
 def counted(block: BasketBlock, tally: Tally) -> tuple[BasketBlock, np.ndarray]:
-    """The block without repeats inside a basket, and the freq of each of its labels."""
+    """The block without dropped and repeated items, and the freq of each label. The given one is used up."""
     weights = weights_of(block)
     if weights.max(initial=0) > MAX_WEIGHT:
         raise InputError(
             f"A weight of {weights.max():,} is above the limit of {MAX_WEIGHT:,}. Scale them down."
         )
-    offsets, codes = read_only(block.offsets, np.int64), np.require(block.codes, np.int32, "CAW")
+    offsets, codes = np.array(block.offsets, np.int64), np.require(block.codes, np.int32, ["C", "A", "W"])
     freq, last_basket = np.zeros(len(block.labels), np.int64), np.full(len(block.labels), -1)
     if repeats := projection.count_items(offsets, codes, weights, freq, last_basket):
         tally["repeated items"] += repeats
-    return replace(block, offsets=offsets, codes=codes), freq
+    return replace(block, offsets=offsets, codes=codes[: offsets[-1]]), freq
 
 
 def summed_counts(counts: Iterable[pa.Table]) -> pa.Table:
@@ -47,12 +48,16 @@ def summed_counts(counts: Iterable[pa.Table]) -> pa.Table:
     return pa.table({"item": summed["item"], "freq": summed["freq_sum"]}).filter(pc.field("freq") > 0)
 
 
-def project(block: BasketBlock, root: Root, class_ranges: Iterable[tuple[int, int]]) -> Iterator[Rows]:
-    """For each range of classes, the baskets that hold one of its items. Repeats must be gone."""
-    classes = root.class_of_code[np.append(-1, root.vocabulary.codes_of(block.labels))]
+def project(
+    block: BasketBlock, freq: np.ndarray, root: Root, class_ranges: Iterable[tuple[int, int]]
+) -> Iterator[Rows]:
+    """For each range of classes, the baskets of a `counted` block that hold one of its items."""
+    classes = root.class_of_code[root.vocabulary.codes_of(block.labels)]
+    class_freq = np.zeros(len(root.classes) + 1, np.int64)
+    class_freq[classes] = freq
     offsets, codes = read_only(block.offsets, np.int64), read_only(block.codes, np.int32)
     weights = weights_of(block)
     for class_range in class_ranges:
         ints = np.empty(len(codes) + ROW_HEADER * len(block) + 1, np.int32)
         count, size = projection.project(offsets, codes, weights, classes, class_range, ints)
-        yield Rows(count, ints[:size])
+        yield Rows(count, ints[:size], root.checksum(class_range, class_freq))

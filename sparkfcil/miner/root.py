@@ -49,6 +49,11 @@ class Root:
         classes[self.classes] = np.arange(len(self.classes))
         return classes
 
+    def checksum(self, classes: tuple[int, int], class_freq: np.ndarray) -> int:
+        """Summed over blocks modulo 2^64, this shows whether a task got the baskets that were counted."""
+        chosen = slice(*classes)
+        return int(class_freq[chosen] @ (self.vocabulary.hashes[self.classes[chosen]] | 1))
+
 
 @dataclass(frozen=True)
 class Interval:

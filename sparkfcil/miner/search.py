@@ -1,12 +1,12 @@
 """Driving the search kernel over one interval, in bounded batches."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from sparkfcil.errors import LimitError
+from sparkfcil.errors import IntegrityError, LimitError
 from sparkfcil.kernels.lattice import bvcl, stack
 from sparkfcil.miner.arrays import lane_aligned, lists_from
 from sparkfcil.miner.encoding import Rows
@@ -35,7 +35,9 @@ class Searcher:
     """The search of one interval. `rows` must hold every basket of the classes that it touches."""
 
     def __init__(self, root: Root, rows: Sequence[Rows], interval: Interval) -> None:
-        self._root = root
+        counted = root.checksum(interval.classes, root.vocabulary.freq[root.classes])
+        if (sum(part.checksum for part in rows) - counted) % 2**64:
+            raise IntegrityError("The input changed while it was being mined. Mine a copy that stays still.")
         count, length = len(root.classes), len(root.items)
         row_count, row_ints = sum(part.count for part in rows), sum(len(part.ints) for part in rows)
         if row_ints >= 2**31:
@@ -43,8 +45,8 @@ class Searcher:
         self._arrays = stack.Search(
             state=np.zeros(1, stack.STATE),
             nodes=np.zeros(count + 2, stack.NODE),
-            start=np.array(interval.start, np.int64),
-            stop=np.array(interval.stop, np.int64),
+            start=np.zeros(stack.MAX_PREFIX_DEPTH, np.int64),
+            stop=np.zeros(stack.MAX_PREFIX_DEPTH, np.int64),
             hashes=root.vocabulary.hashes.copy(),
             batch=_new_batch(0, 0),
             extensions=np.zeros(count + FIRST_ARENA_SIZE // 16, stack.EXTENSION),
@@ -59,7 +61,6 @@ class Searcher:
         s = self._arrays
         self.state = s.state[0]
         self.state["min_count"] = root.min_count
-        self.state["start_depth"], self.state["stop_depth"] = len(interval.start), len(interval.stop)
         self.state["depth"] = 0 if root.is_frequent else -1
 
         np.concatenate([root.items, *(part.ints for part in rows)], out=s.ints[: length + row_ints])
@@ -71,7 +72,13 @@ class Searcher:
         node["length"], node["count"] = length, count
         node["rows"], node["row_count"] = length, row_count
         node["entries"], node["ints_end"] = row_ints - stack.ROW_HEADER * row_count, length + row_ints
-        node["on_start"], node["on_stop"] = bool(interval.start), True
+        self._limit_to(interval)
+
+    def _limit_to(self, interval: Interval) -> None:
+        s, start, stop = self._arrays, interval.start, interval.stop
+        s.start[: len(start)], s.stop[: len(stop)] = start, stop
+        self.state["start_depth"], self.state["stop_depth"] = len(start), len(stop)
+        s.nodes[0]["on_start"], s.nodes[0]["on_stop"] = bool(start), True
 
     def found(self) -> Iterator[Found]:
         for batch in self._batches():
@@ -86,8 +93,10 @@ class Searcher:
                 pa.record_batch(faces, names=["id", "words"]),
             )
 
-    def survey(self, probes: int, seed: int = 1) -> np.ndarray:
+    def survey(self, probes: int, seed: int = 1, within: Interval | None = None) -> np.ndarray:
         """Weighted samples of the nodes, in depth-first order, from about `probes` random descents."""
+        if within:
+            self._limit_to(within)
         self.state["is_survey"], self.state["random"] = True, seed
         self._arrays.nodes[0]["weight"], self._arrays.nodes[0]["probes"] = 1, probes
         samples = [batch.samples[: self.state["closed"]] for batch in self._batches()]
@@ -114,7 +123,7 @@ class Searcher:
         for name in ("extensions", "ints", "words"):
             arena = getattr(self._arrays, name)
             if (needed := self.state[f"{name}_needed"]) >= len(arena):
-                larger = lane_aligned(needed + needed // 2 + 1, arena.dtype)
+                larger: Any = lane_aligned(needed + needed // 2 + 1, arena.dtype)
                 larger[: len(arena)] = arena
                 arena, self._arrays = larger, self._arrays._replace(**{name: larger})
             self.state[f"{name}_size"] = len(arena)

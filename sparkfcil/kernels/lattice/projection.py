@@ -11,21 +11,26 @@ from sparkfcil.kernels.lattice.stack import ROW_HEADER
 def count_items(
     offsets: np.ndarray, codes: np.ndarray, weights: np.ndarray, freq: np.ndarray, last_basket: np.ndarray
 ) -> int:
-    """Add each basket's weight to the freq of its items. Repeats become -1; returns how many there were."""
+    """Add each basket's weight to the freq of its items, and squeeze out dropped and repeated items.
+
+    Returns the number of repeats.
+    """
     starts, items, counts, last = bare(offsets), bare(codes), bare(freq), bare(last_basket)
-    repeats = 0
+    repeats = kept = end = 0
     for basket in range(len(weights)):
-        weight = weights[basket]
-        for at in range(starts[basket], starts[basket + 1]):
+        weight, start, end = weights[basket], end, starts[basket + 1]
+        for at in range(start, end):
             item = items[at]
             if item < 0:
                 continue
             if last[item] == basket:
-                items[at] = -1
                 repeats += 1
             else:
                 last[item] = basket
                 counts[item] += weight
+                items[kept] = item
+                kept += 1
+        starts[basket + 1] = kept
     return repeats
 
 
@@ -40,7 +45,7 @@ def project(
 ) -> tuple[int, int]:
     """Write the baskets that hold one of a range of the root's extensions as rows.
 
-    `index_of[code + 1]` is an item's index among those extensions, or -1. Returns the rows and the ints.
+    `index_of[code]` is an item's index among those extensions, or -1. Returns the rows and the ints.
     """
     starts, items, indexes, ints = bare(offsets), bare(codes), bare(index_of), bare(rows)
     first, last = classes
@@ -48,7 +53,7 @@ def project(
     for basket in range(len(weights)):
         filled, is_wanted = end + ROW_HEADER, False
         for at in range(starts[basket], starts[basket + 1]):
-            index = indexes[items[at] + 1]
+            index = indexes[items[at]]
             ints[filled] = index
             filled += index >= 0
             is_wanted |= (first <= index) & (index < last)

@@ -1,0 +1,84 @@
+"""What every suite shares: the data, a warm session, alternating runs, and the tables printed."""
+
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+
+class Contender(NamedTuple):
+    run: Callable[[], Any]
+    check: Callable[[Any], None]  # raises unless the result is right; not timed
+
+
+def race(contenders: dict[str, Contender], repeats: int) -> dict[str, float]:
+    """Median seconds of each contender. They take turns, and a time counts only once its result is checked."""
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(repeats):
+        for name, (run, check) in contenders.items():
+            started = time.perf_counter()
+            result = run()
+            elapsed = time.perf_counter() - started
+            check(result)
+            del result
+            seconds[name].append(elapsed)
+            print(f"  {name}: {elapsed:.2f} s", file=sys.stderr, flush=True)
+    return {name: statistics.median(times) for name, times in seconds.items()}
+
+
+def expect(found: object, wanted: object) -> None:
+    if found != wanted:
+        raise SystemExit(f"Wrong result: {found}, where {wanted} is right.")
+
+
+def data_file(name: str) -> Path:
+    """A public data set, such as fimi/chess.dat."""
+    if not os.environ.get("SPARKFCIL_DATA"):
+        raise SystemExit("Set SPARKFCIL_DATA to the folder of data sets. See docs/performance.md.")
+    return Path(os.environ["SPARKFCIL_DATA"], name)
+
+
+def read_fimi(path: Path) -> pa.Array:
+    lines = (line.split() for line in path.read_text().splitlines())
+    return pa.array([list(map(int, items)) for items in lines if items], pa.list_(pa.int32()))
+
+
+@contextmanager
+def scratch() -> Iterator[Callable[[], str]]:
+    """Gives a function that names a new output. Earlier ones are deleted when the block ends."""
+    folder = tempfile.mkdtemp(prefix="sparkfcil-benchmark-")
+    try:
+        yield lambda: f"{folder}/{uuid.uuid4().hex}"
+    finally:
+        shutil.rmtree(folder)
+
+
+@contextmanager
+def session(settings: dict[str, str] | None = None) -> Iterator[Any]:
+    """A `local[2]` session. Each suite has a process of its own, so its first session can set the heap."""
+    from pyspark.sql import SparkSession
+
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "ERROR"}
+    spark = SparkSession.builder.master("local[2]").config(map=quiet | (settings or {})).getOrCreate()
+    try:
+        yield spark
+    finally:
+        spark.stop()
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown."""
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (f"{c:.2f}" if isinstance(c, float) else f"{c:,}" if isinstance(c, int) else c for c in row)
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -1,0 +1,76 @@
+"""Mine the closed itemsets, their generators and the edges between them."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from sparkfcil.cli.arguments import add_output_arguments, add_threshold_arguments
+from sparkfcil.cli.reading import add_reading_arguments, read_options
+from sparkfcil.cli.session import Runtime
+from sparkfcil.cli.text import dropped_text, facts, itemset_text, percent, table
+from sparkfcil.limits import RowLimit
+from sparkfcil.miner.warmup import compile_in_background
+from sparkfcil.thresholds import Threshold
+
+if TYPE_CHECKING:
+    from sparkfcil.lattice import Lattice
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s INPUT OUTPUT (--min-support SHARE | --min-count N) [options]"
+    parser.add_argument("input", metavar="INPUT", help="a file, a folder, a glob or a table")
+    parser.add_argument("output", metavar="OUTPUT", help="the folder to write")
+    add_threshold_arguments(parser)
+    add_reading_arguments(parser)
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace, runtime: Runtime) -> str:
+    # These refuse bad arguments before Spark has started.
+    Threshold.of(args.min_support, args.min_count)
+    RowLimit(args.max_rows)
+    reading = vars(read_options(args))
+    compile_in_background()
+    spark = runtime.spark
+
+    from sparkfcil.lattice import mine
+    from sparkfcil.results.catalog import check_tables
+
+    if args.save_table:
+        names = ["closed_itemsets", "generators", "edges", "items"]
+        check_tables(spark, args.save_table, names, overwrite=args.overwrite)
+    lattice = mine(
+        args.input,
+        min_support=args.min_support,
+        min_count=args.min_count,
+        output=args.output,
+        overwrite=args.overwrite,
+        max_rows=args.max_rows,
+        spark=spark,
+        **reading,
+    )
+    if args.save_table:
+        lattice.save_tables(args.save_table, overwrite=args.overwrite, format=args.table_format)
+    return summary(lattice, args)
+
+
+def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
+    manifest, baskets, count = lattice.manifest, lattice.baskets, lattice.min_count
+    overview = {
+        "Baskets": baskets,
+        "First basket": itemset_text(**manifest["first_basket"]),
+        "Dropped": dropped_text(manifest["dropped"]),
+        "Count used": f"{count:,} (a support of {percent(count / baskets)})" if count <= baskets else count,
+        "Frequent items": lattice.rows["items"],
+        "Closed itemsets": lattice.rows["closed_itemsets"],
+        "Generators": lattice.rows["generators"],
+        "Edges": lattice.rows["edges"],
+    }
+    parts = [facts(overview)]
+    if not lattice.rows["items"]:
+        best = manifest["best_item_freq"]
+        parts.append(f"No item is frequent: the best reaches {best:,} of {baskets:,}. Lower the threshold.")
+    elif top := manifest.get("top_itemsets"):
+        rows = [(s["freq"], percent(s["freq"] / baskets), itemset_text(s["items"], s["length"])) for s in top]
+        parts.append(table(["freq", "support", "most frequent closed itemsets"], rows, text_columns=1))
+    tables = f", and to the tables {args.save_table}_*" if args.save_table else ""
+    return "\n\n".join([*parts, f"Written to {args.output}{tables}"])

@@ -1,0 +1,46 @@
+"""Plain text for the summaries that commands print."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+
+def item_text(item: object) -> str:
+    """Quoted where it could be misread, or could move a terminal's cursor."""
+    text = str(item)
+    return text if text.isprintable() and "," not in text and text == text.strip() else repr(text)
+
+
+def itemset_text(items: Sequence[object], length: int | None = None, most: int = 12) -> str:
+    """`length` is the itemset's own, where `items` are only its first."""
+    hidden = (length or len(items)) - len(items[:most])
+    return (
+        "{" + ", ".join([*map(item_text, items[:most]), *([f"and {hidden:,} more"] if hidden else [])]) + "}"
+    )
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%" if share >= 1e-6 or not share else f"{100 * share:.7f}%"
+
+
+def facts(pairs: Mapping[str, Any]) -> str:
+    """A name and a value on each line. Empty values are left out."""
+    width = max(map(len, pairs))
+    lines = {name: f"{value:,}" if isinstance(value, int) else value for name, value in pairs.items()}
+    return "\n".join(f"{name:{width}}  {value}" for name, value in lines.items() if value)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 0) -> str:
+    """Figures align right. The last `text_columns` columns align left."""
+    cells = [header, *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
+    widths = [max(len(row[column]) for row in cells) for column in range(len(header))]
+    aligners = [str.rjust] * (len(header) - text_columns) + [str.ljust] * text_columns
+    return "\n".join(
+        "  ".join(
+            align(cell, width) for align, cell, width in zip(aligners, row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    )
+
+
+def dropped_text(dropped: Mapping[str, int]) -> str:
+    return "; ".join(f"{count:,} {reason}" for reason, count in dropped.items())

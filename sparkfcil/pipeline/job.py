@@ -1,0 +1,83 @@
+"""The mining job from end to end: encode, plan, mine, merge."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pyspark import StorageLevel
+
+from sparkfcil.inputs.source import BasketSource
+from sparkfcil.limits import RowLimit
+from sparkfcil.miner.root import Root
+from sparkfcil.pipeline.encode import encoding
+from sparkfcil.pipeline.merge import merged, row_counts
+from sparkfcil.pipeline.mine import mined
+from sparkfcil.pipeline.parcels import Flow
+from sparkfcil.pipeline.plan import Split, plan
+from sparkfcil.pipeline.stages import Stages
+from sparkfcil.results.staging import Staging
+from sparkfcil.results.tables import Tables
+from sparkfcil.thresholds import Threshold
+
+
+@dataclass(frozen=True)
+class MiningJob:
+    """A planned job. One of its two methods runs it."""
+
+    root: Root
+    details: dict[str, Any]  # for the manifest
+    stages: Stages
+    _buckets: Flow
+    _max_rows: int
+    _doing: str
+
+    def write(self, staging: Staging) -> None:
+        with self.stages.stage("mine", self._doing):
+            self._check_limit(staging.write(merged(self._buckets, self.root, self._max_rows)))
+
+    def keep(self) -> tuple[Tables, dict[str, int]]:
+        """The tables and their row counts. Spark keeps the packed buckets, as `Tables.frame`."""
+        frame = self._buckets.pieces() if self._buckets.steps else self._buckets.frame
+        kept = Flow(frame.persist(StorageLevel.MEMORY_AND_DISK))
+        try:
+            with self.stages.stage("mine", self._doing):
+                rows = row_counts(kept, self.root, self._max_rows)
+            self._check_limit(rows)
+        except BaseException:
+            kept.frame.unpersist()
+            raise
+        return merged(kept, self.root, self._max_rows), rows
+
+    def _check_limit(self, rows: dict[str, int]) -> None:
+        RowLimit(self._max_rows).add(rows["closed_itemsets"] + rows["generators"] + rows["edges"])
+
+
+@contextmanager
+def mining_job(
+    source: BasketSource, threshold: Threshold, max_rows: int, split: Split
+) -> Iterator[MiningJob]:
+    stages = Stages()
+    with ExitStack() as held:
+        with stages.stage("encode", "Reading baskets"):
+            encoded = held.enter_context(encoding(source))
+            census = encoded.census
+            root = encoded.root(threshold.count_among(census.baskets))
+        with stages.stage("plan", f"Planning for {census.baskets:,} baskets at count {root.min_count:,}"):
+            planned = plan(encoded, root, max_rows, split)
+        details = {
+            "parameters": threshold.describe() | {"max_rows": max_rows},
+            "input": source.description,
+            "baskets": census.baskets,
+            "min_count": root.min_count,
+            "best_item_freq": int(root.vocabulary.freq.max())
+            if len(root.vocabulary)
+            else encoded.best_freq(),
+            "first_basket": census.first and asdict(census.first),
+            "dropped": dict(census.dropped),
+            "tasks": len(planned.tasks),
+            "buckets": planned.buckets,
+            "seconds": stages.seconds,
+        }
+        doing = f"Mining about {float(f'{planned.estimate.closed:.2g}'):,.0f} closed itemsets"
+        yield MiningJob(root, details, stages, mined(encoded, root, planned, max_rows), max_rows, doing)

@@ -1,0 +1,68 @@
+"""Stage 3: search each task's interval, and address what it finds to the bucket of its id."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from sparkfcil.limits import RowLimit
+from sparkfcil.miner.arrays import narrowed, taken
+from sparkfcil.miner.encoding import Rows
+from sparkfcil.miner.folding import SingleFaces
+from sparkfcil.miner.root import Interval, Root
+from sparkfcil.miner.search import Searcher
+from sparkfcil.pipeline.encode import Encoded
+from sparkfcil.pipeline.parcels import Flow, Parcel, Parcels
+from sparkfcil.pipeline.plan import Plan
+from sparkfcil.pipeline.project import run_on_classes
+
+CLOSED, SINGLE_FACES, WIDE_FACES = range(3)
+
+# Edges are folded by target before the shuffle. This many targets take 130 MB.
+MOST_FOLDED = 4_500_000
+
+
+def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
+    """One partition for each bucket, holding its closed itemsets and every edge that enters them."""
+    buckets = plan.buckets
+
+    def search(interval: Interval, rows: list[Rows]) -> Parcels:
+        searcher, singles, limit = Searcher(root, rows, interval), SingleFaces(), RowLimit(max_rows)
+        rows.clear()
+        for found in searcher.found():
+            limit.add(found.rows)
+            yield from _by_bucket(CLOSED, _narrow_items(found.closed, len(root.vocabulary), buckets), buckets)
+            yield from _by_bucket(WIDE_FACES, found.wide, buckets)
+            singles.add(found.single_targets, found.single_faces)
+            if singles.targets > MOST_FOLDED:
+                yield from _folded(singles, buckets)
+                singles = SingleFaces(MOST_FOLDED)
+        yield from _folded(singles, buckets)
+
+    return run_on_classes(encoded, root, plan.tasks, search).dealt(buckets)
+
+
+def _folded(singles: SingleFaces, buckets: int) -> Parcels:
+    targets, words = singles.folded()
+    return _by_bucket(SINGLE_FACES, pa.record_batch({"id": targets, "word": words}), buckets)
+
+
+def _narrow_items(closed: pa.RecordBatch, codes: int, buckets: int) -> pa.RecordBatch:
+    if buckets == 1:
+        return closed
+    items = pa.ListArray.from_arrays(closed["items"].offsets, narrowed(closed["items"].values, codes))
+    return closed.set_column(closed.schema.get_field_index("items"), "items", items)
+
+
+def _by_bucket(kind: int, batch: pa.RecordBatch, buckets: int) -> Iterator[Parcel]:
+    if buckets == 1:
+        yield Parcel(kind, batch)
+        return
+    low_halves = batch["id"].to_numpy().view(np.uint64) & 0xFFFFFFFF
+    bucket = narrowed(low_halves * buckets >> 32, buckets)
+    order = np.argsort(bucket, kind="stable")
+    ends = np.searchsorted(bucket[order], np.arange(buckets + 1))
+    for to, (start, end) in enumerate(pairwise(ends)):
+        if start < end:
+            yield Parcel(kind, taken(batch, order[start:end]), to)

@@ -1,0 +1,41 @@
+"""Splitting the database by prefix class: each task gets only the baskets that its classes lie in."""
+
+from collections.abc import Callable, Sequence
+
+import pyarrow as pa
+from pyspark import TaskContext
+
+from sparkfcil.miner.arrays import narrowed
+from sparkfcil.miner.encoding import Rows, project
+from sparkfcil.miner.root import Interval, Root
+from sparkfcil.pipeline.encode import Encoded, block_of
+from sparkfcil.pipeline.parcels import Flow, Parcel, Parcels
+
+Task = Callable[[Interval, list[Rows]], Parcels]
+
+
+def run_on_classes(encoded: Encoded, root: Root, intervals: Sequence[Interval], task: Task) -> Flow:
+    """Run `task` once for each interval, in a partition of its own."""
+
+    def deal_rows(blocks: Parcels) -> Parcels:
+        for block in blocks:
+            for to, rows in enumerate(project(*block_of(block), root, [each.classes for each in intervals])):
+                if rows.count:
+                    ints = rows.ints if len(intervals) == 1 else narrowed(rows.ints, rows.ints.max())
+                    about = {"count": str(rows.count), "checksum": str(rows.checksum)}
+                    yield Parcel(0, pa.record_batch({"ints": ints}, metadata=about), to)
+
+    def run(parcels: Parcels) -> Parcels:
+        rows = []
+        for _, batch, _ in parcels:
+            about = batch.schema.metadata
+            rows.append(Rows(int(about[b"count"]), batch["ints"].to_numpy(), int(about[b"checksum"])))
+        return task(intervals[partition_number()], rows)
+
+    return encoded.blocks.then(deal_rows).dealt(len(intervals)).then(run)
+
+
+def partition_number() -> int:
+    context = TaskContext.get()
+    assert context is not None, "only a task has a partition"
+    return context.partitionId()
