@@ -1,0 +1,1 @@
+"""Kernels that answer questions from mined results."""

@@ -1,0 +1,83 @@
+"""From a lattice's item labels, or what a user typed, back to the codes that kernels work on."""
+
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparkfcil.errors import InputError
+from sparkfcil.items import Vocabulary
+from sparkfcil.results.local import open_local_result
+
+if TYPE_CHECKING:
+    from sparkfcil.lattice import Lattice
+
+
+def vocabulary_of(lattice: "Lattice") -> Vocabulary:
+    """Costs no Spark job where the lattice is stored on the driver's disk."""
+    if lattice.path and lattice.path.startswith("file:"):
+        stored = open_local_result(lattice.path)
+        if stored.manifest == lattice.manifest:
+            return vocabulary_from(stored.dataset("items").to_table())
+
+    from pyspark.sql.pandas.types import to_arrow_schema
+
+    schema, rows = to_arrow_schema(lattice.items.schema), lattice.items.collect()
+    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
+    return vocabulary_from(pa.table([list(column) for column in columns], schema=schema))
+
+
+def vocabulary_from(items: pa.Table) -> Vocabulary:
+    """From a lattice's `items` table."""
+    names = items["name"].combine_chunks() if "name" in items.column_names else None
+    return Vocabulary.sorted(items["item"].combine_chunks(), items["freq"].to_numpy(), names)
+
+
+def codes_of_lists(
+    vocabulary: Vocabulary, lists: pa.Array | pa.ChunkedArray
+) -> tuple[np.ndarray, np.ndarray]:
+    """int64 offsets from 0, and int32 codes, which are -1 for other items. A null list is an empty one.
+
+    Each call hashes the vocabulary, so give it large arrays.
+    """
+    offsets = np.zeros(len(lists) + 1, np.int64)
+    np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), out=offsets[1:])
+    labels = pc.list_flatten(lists)
+    if pa.types.is_integer(labels.type) and labels.type != vocabulary.labels.type:
+        found = pc.index_in(labels.cast(pa.string()), value_set=vocabulary.labels.cast(pa.string()))
+    else:
+        found = pc.index_in(labels.cast(vocabulary.labels.type), value_set=vocabulary.labels)
+    return offsets, np.require(found.fill_null(-1).to_numpy(), np.int32, ["C", "W"])
+
+
+def require_items(vocabulary: Vocabulary, typed_items: Iterable[str | int]) -> np.ndarray:
+    """The int32 code of each item, which is given by its label or else by its display name."""
+    spellings = [vocabulary.labels.cast(pa.string())]
+    if vocabulary.names is not None:
+        spellings.append(vocabulary.names)
+    return np.array([_code_of(str(typed), spellings) for typed in typed_items], np.int32)
+
+
+def _code_of(typed: str, spellings: list[pa.Array]) -> int:
+    # What a terminal could not decode arrives as surrogates, which Arrow does not take.
+    typed = typed.encode(errors="replace").decode()
+    # Readers of text files clean items in this way.
+    cleaned = unicodedata.normalize("NFC", typed.strip()).replace("\u00a0", " ")
+    for text in dict.fromkeys([typed, cleaned]):
+        for known in spellings:
+            codes = pc.indices_nonzero(pc.equal(known, text))
+            if len(codes) > 1:
+                labels = ", ".join(spellings[0].take(codes[:10]).to_pylist())
+                raise InputError(f"{len(codes):,} items have the name {text!r}. Give one's code: {labels}.")
+            if len(codes):
+                return codes[0].as_py()
+    folded = {text.casefold(): text for known in spellings for text in known.drop_null().to_pylist()}
+    wanted = cleaned.casefold()
+    near = get_close_matches(wanted, folded) + [text for text in folded if wanted and wanted in text]
+    shown = [repr(folded[text]) for text in list(dict.fromkeys(near))[:3]]
+    remedy = f"Did you mean {' or '.join(shown)}?" if shown else "Its `items` table lists them."
+    raise InputError(f"{typed!r} is not among the lattice's frequent items. {remedy}")

@@ -1,0 +1,1 @@
+"""Questions that a stored lattice answers: look-ups, frequent itemsets and recommendations."""
