@@ -169,13 +169,22 @@ class HadoopStore:
             raise FileExistsError(f"{redacted(target)} exists")
         if not self._system.rename(self._path(source), self._path(target)):
             raise OSError(f"could not move {redacted(source)} to {redacted(target)}")
+        self._remove_hollow(source)
 
     @_os_errors()
     def remove(self, path: str) -> None:
         if not self._system.delete(self._path(path), True) and self.exists(path):
             raise OSError(f"could not delete {redacted(path)}")
+        self._remove_hollow(path)
 
     def remove_if_empty(self, folder: str) -> None:
         with suppress(OSError), _os_errors():
             if self.is_folder(folder):
                 self._system.delete(self._path(folder), False)
+
+    def _remove_hollow(self, folder: str) -> None:
+        """S3 servers that keep real folders leave them standing when S3A moves or deletes their files."""
+        if self.is_folder(folder):
+            for name in self.names(folder):
+                self._remove_hollow(f"{folder}/{name}")
+            self.remove_if_empty(folder)

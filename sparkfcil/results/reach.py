@@ -77,7 +77,7 @@ def s3_options(settings: dict[str, str], *, bucket: str) -> dict[str, Any] | Non
 
 
 def executors_reach(hadoop: Hadoop, store: Store, folder: str, candidate: ArrowFolder) -> bool:
-    """Each task must read a file that the driver wrote, and answer with one that the driver sees."""
+    """Each task must read a file that the driver wrote, and answer with one that the driver sees and can move."""
     tasks = min(core_count(hadoop.spark), PROBE_TASKS)
     question = uuid.uuid4().bytes
     schema = pa.schema([("answered", pa.bool_())])
@@ -97,4 +97,11 @@ def executors_reach(hadoop: Hadoop, store: Store, folder: str, candidate: ArrowF
     store.make_folder(f"{folder}/probe")
     store.write(f"{folder}/probe/question", question)
     replies = map_batches(hadoop.spark.range(tasks, numPartitions=tasks), answer, schema).collect()
-    return all(reply.answered for reply in replies) and len(store.names(f"{folder}/probe")) == tasks + 1
+    if not all(reply.answered for reply in replies) or len(store.names(f"{folder}/probe")) != tasks + 1:
+        return False
+    try:
+        # Some S3 servers refuse S3A's conditional copy of an object that was uploaded in parts.
+        store.move(f"{folder}/probe/0", f"{folder}/probe/moved")
+    except OSError:
+        return False
+    return True

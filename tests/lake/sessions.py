@@ -21,6 +21,8 @@ def s3_settings():
         "secret.key": os.environ["SPARKFCIL_LAKE_S3_SECRET"],
         "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
         "path.style.access": "true",
+        # SeaweedFS 4.18 fails a conditional copy of any object that was uploaded in parts.
+        f"bucket.{BUCKET}.change.detection.mode": "client",
     }
     settings = {f"spark.hadoop.fs.s3a.{name}": value for name, value in s3a.items()}
     return settings | {"spark.driver.extraClassPath": os.environ["SPARKFCIL_LAKE_S3_JARS"]}

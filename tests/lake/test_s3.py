@@ -50,6 +50,11 @@ class TestS3(StoreScenarios):
         table = pq.read_table(f"{BUCKET}/at-the-top/sets", filesystem=s3)
         assert in_order(table.to_pylist()) == expected_rows(4)["sets"]
 
+    def test_spark_writes_where_it_could_not_move_pyarrow_s_files(self, spark, s3, root):
+        s3.create_dir("strict")
+        publish_sample(spark, "s3a://strict/out", 4)
+        assert open_result(spark, "s3a://strict/out").table("edges").count() == 4
+
     def test_spark_writes_where_pyarrow_is_turned_away(self, spark, folder, monkeypatch):
         settings = Hadoop.settings
         monkeypatch.setattr(Hadoop, "settings", lambda *given: settings(*given) | {"secret.key": "expired"})
