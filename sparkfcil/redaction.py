@@ -8,10 +8,11 @@ HIDDEN = "***"
 
 _SECRET_NAME = re.compile(
     r"password|passwd|passphrase|secret|token|credential|signature|authorization|jaas|user\.info"
-    r"|(?:access|account|api|private|encryption|subscription)[._-]?key"
-    r"|(?:^|[._-])(?:pwd|pass|sig|sas|auth)(?:$|[._-])",
+    r"|(?:access|account|api|private|encryption|subscription)[._-]?key",
     re.IGNORECASE,
 )
+# In text these count only inside a URL or a connection string, since `pass=yes` may be an item.
+_SHORT_SECRET_NAME = re.compile(r"(?:^|[._-])(?:pwd|pass|sig|sas|auth)(?:$|[._-])", re.IGNORECASE)
 # A password may hold "/" and "@". Digits that end the authority are a port.
 _LOGIN = re.compile(r"(?<=://)[^\s/:;?\[]*:(?!\d+[/;?,])[^\s@]*@(?:[^\s/@]*@)*")
 _BARE_TOKEN = re.compile(r"(https?://)[^\s/?@]+@", re.IGNORECASE)
@@ -36,13 +37,17 @@ def redacted(value: Any) -> Any:
 
 def _names_secret(key: object) -> bool:
     """Option names have no spaces, whereas keys that are prose, such as reasons for dropping rows, do."""
-    return isinstance(key, str) and " " not in key and bool(_SECRET_NAME.search(key))
+    if not isinstance(key, str) or " " in key:
+        return False
+    return bool(_SECRET_NAME.search(key) or _SHORT_SECRET_NAME.search(key))
 
 
 def _redacted_text(text: str) -> str:
     pieces, done = [], 0
     for setting in _SETTING_NAME.finditer(text):
-        if setting.start() >= done and _names_secret(setting[1]):
+        start, name = setting.start(), setting[1]
+        joined = text.endswith(("?", "&", ";", "; ", ":"), 0, start)
+        if start >= done and (_names_secret(name) if joined else _SECRET_NAME.search(name)):
             secret = _SETTING_VALUE.match(text, setting.end())
             assert secret is not None
             pieces += [text[done : setting.end()], HIDDEN]

@@ -179,8 +179,15 @@ class HadoopStore:
 
     def remove_if_empty(self, folder: str) -> None:
         with suppress(OSError), _os_errors():
-            if self.is_folder(folder):
-                self._system.delete(self._path(folder), False)
+            if not self.is_folder(folder):
+                return
+            for inner in (f"{folder}/{name}" for name in self.names(folder)):
+                if self.exists(inner):
+                    return
+                # SeaweedFS lists empty folders that S3A cannot find, or delete, until it has made them.
+                self.make_folder(inner)
+                self._system.delete(self._path(inner), False)
+            self._system.delete(self._path(folder), False)
 
     def _remove_hollow(self, folder: str) -> None:
         """S3 servers that keep real folders leave them standing when S3A moves or deletes their files."""

@@ -7,11 +7,14 @@ import sys
 
 import pytest
 
+import sparkfcil
+from sparkfcil.cli.main import main
 from sparkfcil.errors import InputError
 from sparkfcil.results import lease
 from sparkfcil.results.hadoop import Hadoop
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.stored import open_result
+from tests.lake.sessions import BASKETS, closed_at, freq_by_itemset
 from tests.results.samples import expected_rows, fail_first_attempt, find_bad_input, publish_sample, rows_of
 
 
@@ -24,6 +27,29 @@ class StoreScenarios:
     @pytest.fixture
     def folder(self, root, tmp_path):
         return f"{root}/{tmp_path.name}"
+
+    def test_the_command_reads_mines_and_overwrites(self, spark, folder, capfd):
+        store, path = Hadoop(spark).locate(folder)
+        store.write(f"{path}/shop.csv", "\n".join(map(",".join, BASKETS)).encode())
+        command = ["mine", f"{folder}/shop.csv", f"{folder}/out", "--layout", "baskets", "--min-count"]
+        assert main([*command, "4"]) == 0
+        assert main([*command, "3"]) == 2
+        assert freq_by_itemset(sparkfcil.load(spark, f"{folder}/out").closed_itemsets) == closed_at(4)
+        assert main([*command, "3", "--overwrite"]) == 0
+        lattice = sparkfcil.load(spark, f"{folder}/out")
+        assert freq_by_itemset(lattice.closed_itemsets) == closed_at(3)
+        assert (lattice.generators.count(), lattice.edges.count()) == (14, 12)
+        assert store.names(path) == ["out", "shop.csv"]
+        assert "hunter2" not in "".join(capfd.readouterr()) + json.dumps(lattice.manifest)
+
+    def test_python_mines_parquet_and_spares_it(self, spark, folder):
+        baskets = spark.createDataFrame([(list(basket),) for basket in BASKETS], "items array<string>")
+        baskets.write.parquet(f"{folder}/in")
+        lattice = sparkfcil.mine(f"{folder}/in", min_count=3, spark=spark)
+        with pytest.raises(InputError, match="inside the input"):
+            lattice.write(f"{folder}/in/out")
+        lattice.write(f"{folder}/out")
+        assert freq_by_itemset(spark.read.parquet(f"{folder}/out/closed_itemsets")) == closed_at(3)
 
     def test_publish_with_retried_tasks_then_overwrite(self, spark, folder):
         out = f"{folder}/a day/out"

@@ -8,6 +8,18 @@ from pyspark.sql import SparkSession
 
 BUCKET = "lake"
 
+BASKETS = ["ALDPN", "LCPM", "ALDNP", "ALCPMN", "ALCDPMN", "CDMNHL"]
+CLOSED = {"L": 6, "LN": 5, "LP": 5, "ALNP": 4, "CLM": 4, "DLN": 4, "ADLNP": 3, "CLMN": 3, "CLMP": 3}
+
+
+def freq_by_itemset(closed_itemsets):
+    return sorted(("".join(row["items"]), row.freq) for row in closed_itemsets.collect())
+
+
+def closed_at(count):
+    """The book shop's closed itemsets at a count of 3 or more."""
+    return sorted((items, freq) for items, freq in CLOSED.items() if freq >= count)
+
 
 def needs(variable):
     return pytest.mark.skipif(variable not in os.environ, reason="run .ci/lake, which starts the services")

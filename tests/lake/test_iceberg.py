@@ -3,9 +3,11 @@ import os
 import pytest
 from pyspark.sql import DataFrameWriterV2
 
+import sparkfcil
+from sparkfcil.cli.main import main
 from sparkfcil.errors import InputError
 from sparkfcil.results.catalog import save_tables
-from tests.lake.sessions import needs, start_spark
+from tests.lake.sessions import BASKETS, closed_at, freq_by_itemset, needs, start_spark
 
 pytestmark = needs("SPARKFCIL_LAKE_ICEBERG_JAR")
 
@@ -36,6 +38,18 @@ def frames(spark, value, names):
 def contents(spark, schema):
     names = [row.tableName for row in spark.sql(f"SHOW TABLES IN {schema}").collect()]
     return {name: [row[0] for row in spark.table(f"{schema}.{name}").collect()] for name in names}
+
+
+def test_a_table_is_mined_and_its_lattice_is_saved_and_replaced(spark, schema, tmp_path):
+    sales = [(till, item) for till, basket in enumerate(BASKETS) for item in basket]
+    spark.createDataFrame(sales, "till int, item string").writeTo(f"{schema}.sales").create()
+    lattice = sparkfcil.mine(f"{schema}.sales", min_count=4, basket=["till"], item="item", spark=spark)
+    lattice.save_tables(f"{schema}.shop")
+    assert freq_by_itemset(spark.table(f"{schema}.shop_closed_itemsets")) == closed_at(4)
+    options = f"--basket till --item item --min-count 3 --save-table {schema}.shop --overwrite".split()
+    assert main(["mine", f"{schema}.sales", str(tmp_path / "out"), *options]) == 0
+    assert freq_by_itemset(spark.table(f"{schema}.shop_closed_itemsets")) == closed_at(3)
+    assert spark.table(f"{schema}.shop_edges").count() == 12
 
 
 def test_overwriting_keeps_history_and_drops_tables_of_the_previous_result(spark, schema):

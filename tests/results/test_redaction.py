@@ -30,7 +30,7 @@ def test_secrets_are_stripped_from_text(text, expected):
         "hdfs://namenode:8020/users/ann@corp/sales",
         "/lake/token=7/day=1/part-?.csv",
         "InvoiceNo not like 'C%' and Quantity > 0",
-        "class=passenger",
+        "{class=passenger, pass=yes}",
     ],
 )
 def test_text_without_secrets_is_kept(text):
