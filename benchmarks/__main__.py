@@ -7,7 +7,11 @@ from importlib import import_module
 
 # Each is a module with `run(repeats)`.
 SUITES = [
-    "local",
+    "pyfim",
+    "mllib",
+    "startup",
+    "anatomy",
+    "reading",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -21,7 +21,7 @@ class Contender(NamedTuple):
 
 
 def race(contenders: dict[str, Contender], repeats: int) -> dict[str, float]:
-    """Median seconds of each contender. They take turns, and a time counts only once its result is checked."""
+    """Median seconds of each contender. They take turns, and a time counts once its result is checked."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(repeats):
         for name, (run, check) in contenders.items():

@@ -25,7 +25,7 @@ class BasketBlock:
     offsets: np.ndarray  # int64, from 0
     codes: np.ndarray  # int32
     labels: pa.Array
-    weights: np.ndarray | None = None  # int64 and at least 1: how many baskets each one stands for
+    weights: np.ndarray | None = None  # int64, from 1 to MAX_WEIGHT: how many baskets each one stands for
     keys: pa.RecordBatch | None = None  # the columns that identify each basket, where they were asked for
 
     def __len__(self) -> int:

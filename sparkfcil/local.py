@@ -1,22 +1,15 @@
 """Mining in this process, on one thread and without a JVM."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import pyarrow as pa
 
-from sparkfcil.baskets import Tally, block_from_lists
 from sparkfcil.errors import InputError
-from sparkfcil.items import Vocabulary
 from sparkfcil.limits import RowLimit
-from sparkfcil.miner.bucket import Bucket
-from sparkfcil.miner.encoding import counted, project
-from sparkfcil.miner.folding import SingleFaces
 from sparkfcil.miner.labelling import schemas_for, table_batches
-from sparkfcil.miner.root import Interval, Root
-from sparkfcil.miner.search import Searcher
+from sparkfcil.miner.whole import whole_bucket, whole_search
 from sparkfcil.thresholds import Share, Threshold
 
 Baskets: TypeAlias = Iterable[Collection[str] | Collection[int] | None] | pa.Array | pa.ChunkedArray
@@ -52,30 +45,14 @@ def mine(
 ) -> LocalLattice:
     """Mine lists of strings or integers, or an Arrow list array. Give `min_support` or `min_count`."""
     threshold, limit = Threshold.of(min_support, min_count), RowLimit(max_rows)
-    tally: Tally = Counter()
-    block, freq = counted(block_from_lists(_as_lists(baskets), tally), tally)
-    if not len(block):
-        raise InputError("There are no baskets to mine.")
-    count = threshold.count_among(len(block))
-    root = Root(Vocabulary.sorted(block.labels.filter(freq >= count), freq[freq >= count]), len(block), count)
-
-    everything = Interval.of_classes(0, len(root.classes))
-    searcher = Searcher(root, list(project(block, freq, root, [everything.classes])), everything)
-    closed, singles, wide, found_so_far = [], SingleFaces(), [], RowLimit(max_rows)
-    for found in searcher.found():
-        found_so_far.add(found.rows)
-        closed.append(found.closed)
-        singles.add(found.single_targets, found.single_faces)
-        wide.append(found.wide)
-    bucket = Bucket(root, closed, singles, wide)
-    del singles
-
+    searcher = whole_search(_as_lists(baskets), threshold)
+    root, bucket = searcher.root, whole_bucket(searcher, max_rows)
     batches: dict[str, list[pa.RecordBatch]] = {"closed_itemsets": [], "generators": [], "edges": []}
     for name, batch in table_batches(bucket, root.vocabulary, batches, limit, keep_coded=False):
         batches[name].append(batch)
     schemas = schemas_for(root.vocabulary)
     tables = {name: pa.Table.from_batches(batches[name], schemas[name]) for name in batches}
-    return LocalLattice(**tables, baskets=root.baskets, min_count=count)
+    return LocalLattice(**tables, baskets=root.baskets, min_count=root.min_count)
 
 
 def _as_lists(baskets: Baskets) -> pa.Array:

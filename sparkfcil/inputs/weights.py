@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock, Tally
 from sparkfcil.errors import InputError
-
-MAX_WEIGHT = 10**12  # leaves room to add millions of them in 64 bits
+from sparkfcil.limits import MAX_WEIGHT
 
 
 def weights_of(column: pa.Array) -> np.ndarray:

@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock, Tally
-from sparkfcil.errors import InputError
 from sparkfcil.kernels.lattice import projection
 from sparkfcil.kernels.lattice.stack import ROW_HEADER
 from sparkfcil.miner.arrays import read_only
-from sparkfcil.miner.root import MAX_WEIGHT, Root
+from sparkfcil.miner.root import Root
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,6 @@ def weights_of(block: BasketBlock) -> np.ndarray:
 def counted(block: BasketBlock, tally: Tally) -> tuple[BasketBlock, np.ndarray]:
     """The block without dropped and repeated items, and the freq of each label. The given one is used up."""
     weights = weights_of(block)
-    if weights.max(initial=0) > MAX_WEIGHT:
-        raise InputError(
-            f"A weight of {weights.max():,} is above the limit of {MAX_WEIGHT:,}. Scale them down."
-        )
     offsets, codes = np.array(block.offsets, np.int64), np.require(block.codes, np.int32, ["C", "A", "W"])
     freq, last_basket = np.zeros(len(block.labels), np.int64), np.full(len(block.labels), -1)
     if repeats := projection.count_items(offsets, codes, weights, freq, last_basket):

@@ -7,11 +7,7 @@ import numpy as np
 
 from sparkfcil.errors import InputError
 from sparkfcil.items import Vocabulary
-
-# The kernels pack an item's index and a freq into one word, and keep a basket's weight in an int32.
-MAX_ITEMS = 2**24 - 1
-MAX_BASKETS = 2**39 - 1
-MAX_WEIGHT = 2**31 - 1
+from sparkfcil.limits import MAX_BASKETS, MAX_ITEMS
 
 
 @dataclass(frozen=True)

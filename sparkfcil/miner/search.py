@@ -35,6 +35,7 @@ class Searcher:
     """The search of one interval. `rows` must hold every basket of the classes that it touches."""
 
     def __init__(self, root: Root, rows: Sequence[Rows], interval: Interval) -> None:
+        self.root = root
         counted = root.checksum(interval.classes, root.vocabulary.freq[root.classes])
         if (sum(part.checksum for part in rows) - counted) % 2**64:
             raise IntegrityError("The input changed while it was being mined. Mine a copy that stays still.")
@@ -60,7 +61,7 @@ class Searcher:
         )
         s = self._arrays
         self.state = s.state[0]
-        self.state["min_count"] = root.min_count
+        self.state["min_count"] = min(root.min_count, root.baskets)
         self.state["depth"] = 0 if root.is_frequent else -1
 
         np.concatenate([root.items, *(part.ints for part in rows)], out=s.ints[: length + row_ints])

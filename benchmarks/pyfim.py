@@ -1,0 +1,90 @@
+"""`local.mine` and the Spark job against pyfim, which counts closed itemsets and then generators."""
+
+import shutil
+import statistics
+from functools import partial
+from pathlib import Path
+
+import fim
+import psutil
+
+import sparkfcil
+from benchmarks.cases import HARD, UNTUNED, Case
+from benchmarks.harness import Contender, expect, print_table, race, scratch, session
+
+TABLES = ("closed_itemsets", "generators", "edges")
+ALGORITHMS = {"fpgrowth": fim.fpgrowth, "eclat": fim.eclat}
+
+
+def run(repeats: int) -> None:
+    with session() as spark, scratch() as new_output:
+        for _ in range(3):
+            sparkfcil.mine(HARD[0].path, min_count=HARD[0].count, output=new_output(), spark=spark)
+        hard = {case: _measure(case, repeats, partial(_job, spark, new_output, case)) for case in HARD}
+        worker_memory = _largest_worker()
+    untuned = {case: _measure(case, repeats) for case in UNTUNED}
+
+    for title, results in (("The hard cases", hard), ("Cases not tuned to", untuned)):
+        ratios = {case: (t["closed"] + t["generators"]) / t["local"] for case, t in results.items()}
+        rows = [
+            (str(c), t["closed"], t["generators"], t["local"], f"{ratios[c]:.1f}×")
+            for c, t in results.items()
+        ]
+        mean = f"{statistics.geometric_mean(ratios.values()):.1f}×"
+        header = ["Case", "pyfim closed, s", "pyfim generators, s", "local.mine, s", "Speed-up"]
+        print_table(f"{title}, on one thread", header, [*rows, ("geometric mean", "", "", "", mean)])
+    rows = [(str(case), t["job"], 2 + (t["closed"] + t["generators"]) / 2) for case, t in hard.items()]
+    print_table("The job, file to published Parquet", ["Case", "Job, s", "2 s + half of pyfim"], rows)
+    print(f"\nThe largest Python worker peaked at {worker_memory / 1e6:,.0f} MB, with Spark's default heap.")
+
+
+def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
+    baskets = case.baskets()
+    lists = baskets.to_pylist()
+    first = sparkfcil.local.mine(baskets, min_count=case.count)
+    totals = [len(getattr(first, name)) for name in TABLES]
+    del first
+    expect(totals[2], case.edges or totals[2])
+
+    def peer(algorithm, target: str, total: int) -> Contender:
+        # pyfim reports neither the root nor the empty generator.
+        count = partial(algorithm, lists, target=target, supp=-case.count, report="#")
+        return Contender(count, lambda spectrum: expect(round(sum(spectrum.values())) + 1, total))
+
+    peers = {
+        (kind, name): peer(algorithm, kind[0], total)
+        for kind, total in zip(("closed", "generators"), totals, strict=False)
+        for name, algorithm in ALGORITHMS.items()
+    }
+    ours = {
+        "local": Contender(
+            partial(sparkfcil.local.mine, baskets, min_count=case.count),
+            lambda lattice: expect([len(getattr(lattice, name)) for name in TABLES], totals),
+        )
+    }
+    if job:
+        ours["job"] = Contender(job, partial(_check_job, totals))
+    trial = race({f"{case} {kind} {name}": contender for (kind, name), contender in peers.items()}, 1)
+    fastest = {
+        kind: peers[kind, min(ALGORITHMS, key=lambda name: trial[f"{case} {kind} {name}"])]  # noqa: B023
+        for kind in ("closed", "generators")
+    }
+    return race(fastest | ours, repeats)
+
+
+def _job(spark, new_output, case: Case):
+    return sparkfcil.mine(case.path, min_count=case.count, output=new_output(), spark=spark)
+
+
+def _check_job(totals: list[int], lattice) -> None:
+    expect([getattr(lattice, name).count() for name in TABLES], totals)
+    shutil.rmtree(lattice.path.removeprefix("file:"))
+
+
+def _largest_worker() -> int:
+    """Peak resident bytes. Spark reuses its workers, so they have run every case. Linux only."""
+    workers = [
+        child for child in psutil.Process().children(recursive=True) if "pyspark.daemon" in child.cmdline()
+    ]
+    statuses = (Path(f"/proc/{worker.pid}/status").read_text() for worker in workers)
+    return max(1024 * int(status.split("VmHWM:")[1].split()[0]) for status in statuses)
