@@ -77,7 +77,7 @@ def s3_options(settings: dict[str, str], *, bucket: str) -> dict[str, Any] | Non
 
 
 def executors_reach(hadoop: Hadoop, store: Store, folder: str, candidate: ArrowFolder) -> bool:
-    """Each task must read a file that the driver wrote, and answer with one that the driver sees and can move."""
+    """Each task must read a file from the driver, and answer with one that the driver sees and can move."""
     tasks = min(core_count(hadoop.spark), PROBE_TASKS)
     question = uuid.uuid4().bytes
     schema = pa.schema([("answered", pa.bool_())])
