@@ -11,13 +11,18 @@ from sparkfcil.errors import InputError
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 from sparkfcil.limits import MAX_ROWS, RowLimit
-from sparkfcil.pipeline.job import mining_job
+from sparkfcil.pipeline.job import MiningJob, mining_job
 from sparkfcil.pipeline.plan import Split
 from sparkfcil.results.catalog import save_tables
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.store import AnyPath
 from sparkfcil.results.stored import open_result
 from sparkfcil.results.tables import Tables
+from sparkfcil.rules.delivery import delivery
+from sparkfcil.rules.derivation import Derivation
+from sparkfcil.rules.job import RULES, RulesJob
+from sparkfcil.rules.options import OPTION_NAMES, RuleOptions, requested_rules
+from sparkfcil.rules.results import rules_of
 from sparkfcil.thresholds import Share, Threshold
 
 KIND = "lattice"
@@ -42,7 +47,7 @@ class Lattice:
     ) -> None:
         self.spark, self.manifest, self.path = spark, manifest, path
         self.table = table
-        self._kept, self._inputs = kept, inputs
+        self.kept, self.inputs = kept, inputs
 
     @cached_property
     def closed_itemsets(self) -> DataFrame:
@@ -75,13 +80,31 @@ class Lattice:
         """The size of each table."""
         return self.manifest["rows"]
 
+    def rules(
+        self,
+        *,
+        output: AnyPath | None = None,
+        csv: AnyPath | None = None,
+        overwrite: bool = False,
+        max_rows: int = MAX_ROWS,
+        **options: Any,
+    ) -> DataFrame:
+        """Association rules. `options` are `min_confidence`, `basis` and the others of docs/rules.md.
+
+        With `output` they go straight to Parquet there, which is the quickest way, and `csv` exports them for
+        a spreadsheet. With no argument at all, these are the rules that were mined with the lattice.
+        """
+        if RULES in self.rows and not options and output is None and csv is None:
+            return self.table(RULES)
+        chosen, limit = RuleOptions.of(**options), RowLimit(max_rows)
+        return rules_of(self, chosen, output=output, csv=csv, overwrite=overwrite, max_rows=limit.max_rows)
+
     def write(self, path: AnyPath, *, overwrite: bool = False) -> None:
         """Publish as Parquet. With `overwrite`, an earlier result there is replaced."""
-        with publishing(self.spark, path, overwrite=overwrite, inputs=self._inputs) as staging:
-            if self._kept:
-                staging.write(self._kept)
-            else:
-                for name in self.rows:
+        with publishing(self.spark, path, overwrite=overwrite, inputs=self.inputs) as staging:
+            written = staging.write(self.kept) if self.kept else {}
+            for name in self.rows:
+                if name not in written:
                     staging.write_frame(name, self.table(name))
             details = {key: value for key, value in self.manifest.items() if key not in _SET_BY_PUBLISHING}
             staging.publish(KIND, details)
@@ -94,8 +117,8 @@ class Lattice:
 
     def unpersist(self) -> None:
         """Free what Spark keeps of a lattice that was mined without an output."""
-        if self._kept:
-            self._kept.frame.unpersist()
+        if self.kept:
+            self.kept.frame.unpersist()
 
     def __repr__(self) -> str:
         return (
@@ -115,28 +138,54 @@ def mine(
     max_rows: int = MAX_ROWS,
     spark: SparkSession | None = None,
     split: Split = Split(),  # noqa: B008 (it is frozen)
-    **reading: Any,
+    **options: Any,
 ) -> Lattice:
     """Mine a DataFrame, a path or a table. Give `min_support` or `min_count`.
 
     With `output` the result goes straight to Parquet there, which is the quickest way. Without it, Spark
-    keeps the result until `Lattice.unpersist`. `reading` takes the options of docs/inputs.md, such as
-    `items_col`, or `basket` and `item`.
+    keeps the result until `Lattice.unpersist`. `options` are those of docs/inputs.md, such as `items_col`, or
+    `basket` and `item`; and `min_confidence` with the others of docs/rules.md, which add a table of rules.
     """
     threshold, limit = Threshold.of(min_support, min_count), RowLimit(max_rows)
+    wanted_rules = requested_rules(options)
+    reading = {name: value for name, value in options.items() if name not in OPTION_NAMES}
     spark = session_for(source, spark)
     baskets = read_baskets(spark, source, ReadOptions(**reading))
     if output is None:
         with mining_job(baskets, threshold, limit.max_rows, split) as job:
+            derivation = _derivation(job, wanted_rules, max_rows)
             tables, rows = job.keep()
-        return Lattice(
+        lattice = Lattice(
             spark, job.details | {"rows": rows}, tables.dataframe, kept=tables, inputs=baskets.paths
         )
+        return _with_rules(lattice, tables, derivation) if derivation else lattice
     with publishing(spark, output, overwrite=overwrite, inputs=baskets.paths) as staging:
         with mining_job(baskets, threshold, limit.max_rows, split) as job:
+            derivation = _derivation(job, wanted_rules, max_rows)
             job.write(staging)
+        if derivation:
+            with job.stages.stage("rules", "Deriving rules"):
+                rules = RulesJob.of(delivery(spark, staging.table, derivation.vocabulary), derivation)
+                rules.write(staging)
+            job.details.update(rules.details)
         staging.publish(KIND, job.details)
     return load(spark, output)
+
+
+def _derivation(job: MiningJob, options: RuleOptions | None, max_rows: int) -> Derivation | None:
+    """Made before the mining, so that a mistyped item is refused early."""
+    return Derivation.of(options, job.root.vocabulary, job.root.baskets, max_rows) if options else None
+
+
+def _with_rules(lattice: Lattice, kept: Tables, derivation: Derivation) -> Lattice:
+    try:
+        rules = RulesJob.of(delivery(lattice.spark, kept, derivation.vocabulary, lattice.rows), derivation)
+        lattice.manifest |= rules.details | {"rows": lattice.rows | {RULES: rules.count()}}
+    except BaseException:
+        lattice.unpersist()
+        raise
+    lattice.table = lambda name: rules.dataframe() if name == RULES else kept.dataframe(name)
+    return lattice
 
 
 def load(spark: SparkSession, path: AnyPath) -> Lattice:

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING
 
 from sparkfcil.cli.arguments import add_output_arguments, add_threshold_arguments
 from sparkfcil.cli.reading import add_reading_arguments, read_options
+from sparkfcil.cli.rule_options import add_rule_arguments
+from sparkfcil.cli.saving import check_tables, save_tables, written_to
 from sparkfcil.cli.session import Runtime
 from sparkfcil.cli.text import dropped_text, facts, itemset_text, percent, table
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.warmup import compile_in_background
+from sparkfcil.rules.options import OPTION_NAMES, requested_rules
 from sparkfcil.thresholds import Threshold
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("output", metavar="OUTPUT", help="the folder to write")
     add_threshold_arguments(parser)
     add_reading_arguments(parser)
+    add_rule_arguments(parser)
     add_output_arguments(parser)
 
 
@@ -29,15 +33,15 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     Threshold.of(args.min_support, args.min_count)
     RowLimit(args.max_rows)
     reading = vars(read_options(args))
+    names = ["closed_itemsets", "generators", "edges", "items"] + ["rules"] * bool(
+        requested_rules(vars(args))
+    )
     compile_in_background()
     spark = runtime.spark
 
     from sparkfcil.lattice import mine
-    from sparkfcil.results.catalog import check_tables
 
-    if args.save_table:
-        names = ["closed_itemsets", "generators", "edges", "items"]
-        check_tables(spark, args.save_table, names, overwrite=args.overwrite)
+    check_tables(spark, args, names)
     lattice = mine(
         args.input,
         min_support=args.min_support,
@@ -47,9 +51,9 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
         max_rows=args.max_rows,
         spark=spark,
         **reading,
+        **{name: getattr(args, name) for name in OPTION_NAMES},
     )
-    if args.save_table:
-        lattice.save_tables(args.save_table, overwrite=args.overwrite, format=args.table_format)
+    save_tables(spark, args)
     return summary(lattice, args)
 
 
@@ -65,6 +69,8 @@ def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
         "Generators": lattice.rows["generators"],
         "Edges": lattice.rows["edges"],
     }
+    if "rules" in lattice.rows:
+        overview["Rules"] = f"{lattice.rows['rules']:,} ({manifest['rule_parameters']['basis']})"
     parts = [facts(overview)]
     if not lattice.rows["items"]:
         best = manifest["best_item_freq"]
@@ -72,5 +78,4 @@ def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
     elif top := manifest.get("top_itemsets"):
         rows = [(s["freq"], percent(s["freq"] / baskets), itemset_text(s["items"], s["length"])) for s in top]
         parts.append(table(["freq", "support", "most frequent closed itemsets"], rows, text_columns=1))
-    tables = f", and to the tables {args.save_table}_*" if args.save_table else ""
-    return "\n\n".join([*parts, f"Written to {args.output}{tables}"])
+    return "\n\n".join([*parts, written_to(args)])

@@ -1,0 +1,1 @@
+"""Kernels that read association rules off a lattice."""

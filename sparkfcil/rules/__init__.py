@@ -1,0 +1,1 @@
+"""Association rules from a lattice. `derivation` and all that it imports run without Spark."""

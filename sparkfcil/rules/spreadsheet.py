@@ -1,0 +1,90 @@
+"""Rules as one flat CSV file that a spreadsheet opens as it is."""
+
+import uuid
+from collections.abc import Iterable
+from typing import Any
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from sparkfcil.errors import InputError, LimitError
+from sparkfcil.redaction import redacted
+from sparkfcil.results.guards import refuse_overlap
+from sparkfcil.results.hadoop import Hadoop
+from sparkfcil.results.store import AnyPath, parent_of
+
+# Below the header, in Excel and LibreOffice. They would drop any further rows.
+SHEET_ROWS = 2**20 - 1
+
+_SIDES = ("antecedent", "consequent")
+
+
+class Spreadsheet:
+    """A file that is yet to be written. Making one refuses a path that may not be."""
+
+    def __init__(
+        self, spark: SparkSession, path: AnyPath, *, overwrite: bool, apart_from: Iterable[AnyPath]
+    ) -> None:
+        hadoop = Hadoop(spark)
+        self._store, self._path = hadoop.locate(path)
+        shown = redacted(self._path)
+        if not self._path.lower().endswith(".csv") or self._store.is_folder(self._path):
+            raise InputError(f"--csv takes the name of a file that ends in .csv, not {shown}.")
+        for result in apart_from:
+            try:
+                refuse_overlap(self._path, hadoop.qualified(result))
+            except InputError:
+                raise InputError(f"{shown} would lie in a result's folder. Name a file beside it.") from None
+        if self._store.exists(self._path) and not overwrite:
+            raise InputError(f"{shown} already exists. Name another file, or replace it with --overwrite.")
+
+    def check_size(self, rows: int) -> None:
+        if rows > SHEET_ROWS:
+            raise LimitError(
+                f"There are {rows:,} rules, and a spreadsheet holds {SHEET_ROWS:,}. "
+                "Add --top N or a filter, or leave out --csv."
+            )
+
+    def write(self, rules: DataFrame, by: str) -> None:
+        """The rules must have passed `check_size`, since they all come to the driver."""
+        cells: Any = flat(rules, by).toPandas()
+        # The mark tells Excel that the text is UTF-8.
+        content = cells.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+        store, folder = self._store, parent_of(self._path) or "/"
+        unfinished = f"{folder.rstrip('/')}/.{uuid.uuid4().hex}.csv"
+        try:
+            store.make_folder(folder)
+            store.write(unfinished, content)
+            store.remove(self._path)
+            store.move(unfinished, self._path)
+        except OSError as error:
+            raise InputError(f"Cannot write {redacted(self._path)}: {error.strerror or error}.") from None
+        finally:
+            if store.exists(unfinished):
+                store.remove(unfinished)
+
+
+def ranked(rules: DataFrame, by: str) -> DataFrame:
+    """In the order of --top."""
+    first = F.asc(by) if by == "p_value" else F.desc_nulls_first(by)
+    return rules.orderBy(first, F.desc("freq"), F.size("antecedent"), *_SIDES)
+
+
+def flat(rules: DataFrame, by: str) -> DataFrame:
+    """Each side as text. Where there are names they come first, and the codes last."""
+    names = [f"{side}_names" for side in _SIDES if f"{side}_names" in rules.columns]
+    shown = [_text(column).alias(side) for column, side in zip(names or _SIDES, _SIDES, strict=True)]
+    figures = [column for column in rules.columns if column not in (*_SIDES, *names)]
+    codes = [_text(side).alias(f"{side}_codes") for side in _SIDES if names]
+    return ranked(rules, by).select(*shown, *figures, *codes)
+
+
+def _text(items: str) -> Column:
+    """The braces keep a cell from being taken for a formula, a number or a date."""
+
+    def quoted(item: Column) -> Column:
+        doubled = F.concat(F.lit('"'), F.regexp_replace(item, '"', '""'), F.lit('"'))
+        return F.when(item.rlike('[,"]'), doubled).otherwise(item)
+
+    texts = F.transform(F.col(items).cast("array<string>"), quoted)
+    return F.concat(F.lit("{"), F.array_join(texts, ", "), F.lit("}"))
