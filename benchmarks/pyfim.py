@@ -66,7 +66,7 @@ def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
         ours["job"] = Contender(job, partial(_check_job, totals))
     trial = race({f"{case} {kind} {name}": contender for (kind, name), contender in peers.items()}, 1)
     fastest = {
-        kind: peers[kind, min(ALGORITHMS, key=lambda name: trial[f"{case} {kind} {name}"])]  # noqa: B023
+        kind: peers[kind, min(ALGORITHMS, key=lambda name: trial[f"{case} {kind} {name}"])]
         for kind in ("closed", "generators")
     }
     return race(fastest | ours, repeats)

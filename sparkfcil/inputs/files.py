@@ -1,5 +1,6 @@
 """Finding files and looking at their first bytes through Hadoop, wherever they lie and without a job."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from urllib.parse import unquote
 from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from sparkfcil.errors import InputError
+from sparkfcil.results.hadoop import Hadoop
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|zst|zstd|lz4|snappy|deflate)$")
 _GLOB_SIGNS = re.compile(r"[][{}*?\\]")
@@ -70,6 +72,13 @@ def file_name(uri: str) -> str:
 def one_of_each_folder(uris: list[str]) -> tuple[str, ...]:
     """Enough paths to keep an output from replacing any of the files."""
     return tuple({uri.rpartition("/")[0]: unquote(uri) for uri in uris}.values())
+
+
+def anchored(spark: SparkSession, path: str) -> str:
+    """A relative local path from Python's working folder, as outputs are. The JVM's cannot change."""
+    if os.path.isabs(path) or ":/" in path or not Hadoop(spark).default_is_local:
+        return path
+    return os.path.abspath(path)
 
 
 def locate(spark: SparkSession, path: str, options: dict[str, str]) -> tuple[str, bool] | None:

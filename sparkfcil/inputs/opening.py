@@ -12,7 +12,15 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from sparkfcil.errors import InputError
-from sparkfcil.inputs.files import Files, extension_of, list_files, locate, one_of_each_folder, table_format
+from sparkfcil.inputs.files import (
+    Files,
+    anchored,
+    extension_of,
+    list_files,
+    locate,
+    one_of_each_folder,
+    table_format,
+)
 from sparkfcil.inputs.options import ReadOptions, flag
 from sparkfcil.inputs.tables import FrameTable, listed
 from sparkfcil.redaction import redacted
@@ -52,7 +60,8 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
         if path == "-":
             return _of_frame(given, FrameTable(reader.load(), f"the {given} source"), options)
         return _of_frame(given, FrameTable(reader.load(path), label, columnar=True), options, (path,))
-    found = None if given == "table" else locate(spark, path, settings)
+    place = anchored(spark, path)
+    found = None if given == "table" else locate(spark, place, settings)
     if found is None:
         may_be_table = not given and _TABLE_NAME.fullmatch(path) and extension_of(path) not in _FORMATS
         if given == "table" or (may_be_table and spark.catalog.tableExists(path)):
@@ -67,8 +76,8 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
             f"{label} is a {managed} table. Read it with --format {managed}, or by its catalog name."
         )
     files = list_files(spark, label, pattern, several, settings)
-    is_glob = pattern == path and re.search(r"[][{}*?]", path)
-    paths = one_of_each_folder(files.uris) if is_glob else (path,)
+    is_glob = pattern == place and re.search(r"[][{}*?]", path)
+    paths = one_of_each_folder(files.uris) if is_glob else (place,)
     name = _FORMATS[given] if given else _format_of(files)
     if name in ("text", "cxt"):
         return Opened(name, files, paths)

@@ -11,7 +11,8 @@ from sparkfcil.inputs.source import BasketSource
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.root import Root
 from sparkfcil.pipeline.encode import encoding
-from sparkfcil.pipeline.merge import merged, row_counts
+from sparkfcil.pipeline.highlights import top_itemsets
+from sparkfcil.pipeline.merge import checked, merged
 from sparkfcil.pipeline.mine import mined
 from sparkfcil.pipeline.parcels import Flow
 from sparkfcil.pipeline.plan import Split, plan
@@ -35,6 +36,7 @@ class MiningJob:
     def write(self, staging: Staging) -> None:
         with self.stages.stage("mine", self._doing):
             self._check_limit(staging.write(merged(self._buckets, self.root, self._max_rows)))
+        self.details["top_itemsets"] = top_itemsets(staging.notes)
 
     def keep(self) -> tuple[Tables, dict[str, int]]:
         """The tables and their row counts. Spark keeps the packed buckets, as `Tables.frame`."""
@@ -42,11 +44,12 @@ class MiningJob:
         kept = Flow(frame.persist(StorageLevel.MEMORY_AND_DISK))
         try:
             with self.stages.stage("mine", self._doing):
-                rows = row_counts(kept, self.root, self._max_rows)
+                rows, notes = checked(kept, self.root, self._max_rows)
             self._check_limit(rows)
         except BaseException:
             kept.frame.unpersist()
             raise
+        self.details["top_itemsets"] = top_itemsets(notes)
         return merged(kept, self.root, self._max_rows), rows
 
     def _check_limit(self, rows: dict[str, int]) -> None:

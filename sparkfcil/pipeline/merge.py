@@ -10,10 +10,13 @@ from sparkfcil.miner.bucket import Bucket
 from sparkfcil.miner.folding import SingleFaces
 from sparkfcil.miner.labelling import items_batch, schemas_for, table_batches
 from sparkfcil.miner.root import Root
+from sparkfcil.pipeline.highlights import note_on
 from sparkfcil.pipeline.mine import CLOSED, SINGLE_FACES, WIDE_FACES
 from sparkfcil.pipeline.parcels import Flow, Parcels
 from sparkfcil.pipeline.project import partition_number
-from sparkfcil.results.tables import Tables
+from sparkfcil.results.tables import NOTES, Tables
+
+_COUNTED = ("closed_itemsets", "generators", "edges")
 
 
 def merged(buckets: Flow, root: Root, max_rows: int) -> Tables:
@@ -22,33 +25,50 @@ def merged(buckets: Flow, root: Root, max_rows: int) -> Tables:
     def produce(batches: Batches, wanted: Collection[str]) -> Iterator[tuple[str, pa.RecordBatch]]:
         if "items" in wanted and len(root.vocabulary) and partition_number() == 0:
             yield "items", items_batch(root)
-        if set(wanted) - {"items"}:
-            bucket = _bucket(run(batches), root)
+        if set(wanted) == {"items"}:
+            return
+        held = _by_kind(run(batches))
+        if NOTES in wanted:
+            yield NOTES, pa.record_batch({"note": [note_on(held[CLOSED], root.vocabulary)]})
+        if set(wanted) & set(_COUNTED):
+            bucket = _bucket(held, root)
             yield from table_batches(bucket, root.vocabulary, wanted, RowLimit(max_rows), keep_coded=True)
 
-    return Tables(buckets.frame, produce, schemas_for(root.vocabulary))
+    return Tables(buckets.frame, produce, schemas_for(root.vocabulary), has_notes=True)
 
 
-def row_counts(buckets: Flow, root: Root, max_rows: int) -> dict[str, int]:
-    """Check every bucket and count its rows, without making them."""
+def checked(buckets: Flow, root: Root, max_rows: int) -> tuple[dict[str, int], list[str]]:
+    """Check every bucket without making its rows. Returns the tables' row counts and the notes."""
     run = buckets.runner()
-    schema = pa.schema(dict.fromkeys(["closed_itemsets", "generators", "edges"], pa.int64()))
+    schema = pa.schema(dict.fromkeys(_COUNTED, pa.int64()) | {"note": pa.string()})
 
     def count(batches: Batches) -> Batches:
-        bucket, generators = _bucket(run(batches), root), RowLimit(max_rows)
+        held = _by_kind(run(batches))
+        bucket, generators = _bucket(held, root), RowLimit(max_rows)
         for columns in bucket.generators():
             generators.add(len(columns[0]))
-        yield pa.record_batch([[bucket.closed_count], [generators.rows], [bucket.edge_count]], schema=schema)
+        values = (
+            bucket.closed_count,
+            generators.rows,
+            bucket.edge_count,
+            note_on(held[CLOSED], root.vocabulary),
+        )
+        yield pa.record_batch([[value] for value in values], schema=schema)
 
     with own_errors():
-        counts = map_batches(buckets.frame, count, schema).collect()
-    return {name: sum(row[name] for row in counts) for name in schema.names} | {"items": len(root.vocabulary)}
+        reports = map_batches(buckets.frame, count, schema).collect()
+    rows = {name: sum(report[name] for report in reports) for name in _COUNTED}
+    return rows | {"items": len(root.vocabulary)}, [report.note for report in reports]
 
 
-def _bucket(parcels: Parcels, root: Root) -> Bucket:
+def _by_kind(parcels: Parcels) -> dict[int, list[pa.RecordBatch]]:
     held: dict[int, list[pa.RecordBatch]] = {CLOSED: [], SINGLE_FACES: [], WIDE_FACES: []}
     for kind, batch, _ in parcels:
         held[kind].append(batch)
+    return held
+
+
+def _bucket(held: dict[int, list[pa.RecordBatch]], root: Root) -> Bucket:
     # Folded faces arrive in slot order, which is quick only if the table has its final size.
     singles = SingleFaces(sum(map(len, held[CLOSED])))
     while held[SINGLE_FACES]:

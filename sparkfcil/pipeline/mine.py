@@ -40,7 +40,8 @@ def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
                 singles = SingleFaces(MOST_FOLDED)
         yield from _folded(singles, buckets)
 
-    return run_on_classes(encoded, root, plan.tasks, search).dealt(buckets)
+    found = run_on_classes(encoded, root, plan.tasks, search)
+    return found if len(plan.tasks) == buckets == 1 else found.dealt(buckets)
 
 
 def _folded(singles: SingleFaces, buckets: int) -> Parcels:

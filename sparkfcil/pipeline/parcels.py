@@ -112,6 +112,8 @@ class Flow:
 
     def dealt(self, partitions: int) -> "Flow":
         """Each parcel in the partition that it is addressed to."""
-        if partitions == 1:
-            return Flow(self.frame.coalesce(1), self.steps)
         return Flow(deal(self.pieces(partitions), partitions))
+
+    def gathered(self) -> "Flow":
+        """All parcels in one partition, without a shuffle. The steps so far then run there too."""
+        return Flow(self.frame.coalesce(1), self.steps)

@@ -32,7 +32,8 @@ def run_on_classes(encoded: Encoded, root: Root, intervals: Sequence[Interval], 
             rows.append(Rows(int(about[b"count"]), batch["ints"].to_numpy(), int(about[b"checksum"])))
         return task(intervals[partition_number()], rows)
 
-    return encoded.blocks.then(deal_rows).dealt(len(intervals)).then(run)
+    rows = encoded.blocks.then(deal_rows)
+    return (rows.gathered() if len(intervals) == 1 else rows.dealt(len(intervals))).then(run)
 
 
 def partition_number() -> int:

@@ -1,4 +1,4 @@
-"""Storage as Spark sees it. This is the only module that calls into the JVM."""
+"""Storage as Spark sees it, through the JVM's Hadoop file systems."""
 
 import os
 import re
@@ -68,13 +68,13 @@ class Hadoop:
         return self.texts(self.java("org.apache.hadoop.fs.FileUtil").stat2Paths(plain))
 
     @cached_property
-    def _default_is_local(self) -> bool:
+    def default_is_local(self) -> bool:
         return self.configuration.get("fs.defaultFS", "file:").startswith("file:")
 
     def qualified(self, path: AnyPath) -> str:
         """A real local path, or else a full URI. No store but the default one is contacted."""
         text = os.fspath(path)
-        if text.startswith("file:") or (self._default_is_local and not _SCHEME.match(text)):
+        if text.startswith("file:") or (self.default_is_local and not _SCHEME.match(text)):
             return local_path(text)
         with _os_errors():
             if _SCHEME.match(text):

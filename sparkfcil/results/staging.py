@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, reduce
 from typing import Any, Literal
 
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -17,7 +19,7 @@ from sparkfcil.results.manifest import MANIFEST, Manifest, WrittenTable, data_fi
 from sparkfcil.results.reach import ArrowFolder, reachable_folder
 from sparkfcil.results.store import Store, work_folder
 from sparkfcil.results.stored import read_table
-from sparkfcil.results.tables import Tables
+from sparkfcil.results.tables import NOTES, Tables
 from sparkfcil.results.writers import write_with_arrow, write_with_spark
 
 Writer = Literal["auto", "arrow", "spark"]
@@ -42,14 +44,15 @@ class Staging:
         self._run_folder = f"{work_folder(output)}/{lease.run}"
         self._folder = f"{self._run_folder}/result"
         self._tables: dict[str, WrittenTable] = {}
+        self.notes: list[str] = []
         store.make_folder(self._folder)
 
     def write(self, tables: Tables) -> dict[str, int]:
-        """Write every table of `tables.schemas`, and give their row counts."""
+        """Write every table of `tables.schemas`, and give their row counts. Their notes go to `notes`."""
         target = self._arrow_folder
         if target is None:
-            return {name: self.write_frame(name, tables.dataframe(name)) for name in tables.schemas}
-        written = write_with_arrow(tables, self._store, self._folder, target, self._lease.run)
+            return self._write_each(tables)
+        written, self.notes = write_with_arrow(tables, self._store, self._folder, target, self._lease.run)
         self._tables |= written
         return {name: table.rows for name, table in written.items()}
 
@@ -73,6 +76,15 @@ class Staging:
         except OSError as error:
             raise SparkfcilError(f"Could not publish {redacted(self._output)}: {error}") from None
         return json.loads(text)
+
+    def _write_each(self, tables: Tables) -> dict[str, int]:
+        """Spark's writer takes a pass for each table, and what they share must not be computed again."""
+        with ExitStack() as cached:
+            if len(tables.schemas) > 1 and not tables.frame.is_cached:
+                cached.callback(tables.frame.persist(StorageLevel.DISK_ONLY).unpersist)
+            rows = {name: self.write_frame(name, tables.dataframe(name)) for name in tables.schemas}
+            self.notes = [row.note for row in tables.dataframe(NOTES).collect()] if tables.has_notes else []
+        return rows
 
     @cached_property
     def _arrow_folder(self) -> ArrowFolder | None:

@@ -10,6 +10,9 @@ from sparkfcil.executors import Batches, map_batches
 
 Producer = Callable[[Batches, Collection[str]], Iterator[tuple[str, pa.RecordBatch]]]
 
+# Not a table: a few lines of text that a partition has for the driver.
+NOTES, NOTES_SCHEMA = "notes", pa.schema([("note", pa.string())])
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -23,6 +26,7 @@ class Tables:
     frame: DataFrame
     produce: Producer
     schemas: dict[str, pa.Schema]
+    has_notes: bool = False  # `produce` also takes the name NOTES
 
     def dataframe(self, name: str) -> DataFrame:
         produce = self.produce
@@ -30,4 +34,4 @@ class Tables:
         def rows(batches: Batches) -> Batches:
             return (batch for _, batch in produce(batches, [name]))
 
-        return map_batches(self.frame, rows, self.schemas[name])
+        return map_batches(self.frame, rows, NOTES_SCHEMA if name == NOTES else self.schemas[name])

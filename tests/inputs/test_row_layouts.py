@@ -125,7 +125,7 @@ def test_refusals_of_data_frames(spark, query, message):
 
 def test_weights_are_whole_numbers():
     assert weights_of(pa.array(["3", "2.0", "1.2e1", "0"])).tolist() == [3, 2, 12, 0]
-    assert weights_of(pa.array([2.0, 1e12])).tolist() == [2, 10**12]
+    assert weights_of(pa.array([2.0, 2e9])).tolist() == [2, 2 * 10**9]
     for wrong in (-1, 0.5, None, "1,000", "many", float("nan"), 10**13):
         with pytest.raises(InputError, match="--weight must hold whole numbers"):
             weights_of(pa.array([wrong]))

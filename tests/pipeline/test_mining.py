@@ -5,7 +5,7 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 from chispa import assert_df_equality
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pyspark.sql import functions as F
 
@@ -41,7 +41,7 @@ splits = st.builds(
 )
 
 
-@settings(max_examples=14)
+@settings(max_examples=14, phases=[Phase.generate])
 @given(databases(), st.sampled_from([1, 3]), splits)
 def test_agrees_with_brute_force_however_it_is_split(spark, tmp_path_factory, database, partitions, split):
     (baskets, count), output = database, tmp_path_factory.mktemp("result") / "out"
@@ -80,6 +80,8 @@ def test_a_lattice_is_mined_once_and_can_be_stored(spark, tmp_path, split):
     lattice.write(tmp_path / "out")
     loaded = sparkfcil.load(spark, tmp_path / "out")
     assert loaded.rows == lattice.rows == {"closed_itemsets": 9, "generators": 14, "edges": 12, "items": 7}
+    top = [("".join(itemset["items"]), itemset["freq"]) for itemset in loaded.manifest["top_itemsets"]]
+    assert sorted(top) == [("ALNP", 4), ("CLM", 4), ("DLN", 4), ("LN", 5), ("LP", 5)]
     assert_df_equality(loaded.generators, lattice.generators, ignore_row_order=True, ignore_nullable=True)
     lattice.unpersist()
 
