@@ -46,12 +46,30 @@ def codes_of_lists(
     """
     offsets = np.zeros(len(lists) + 1, np.int64)
     np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), out=offsets[1:])
-    labels = pc.list_flatten(lists)
-    if pa.types.is_integer(labels.type) and labels.type != vocabulary.labels.type:
-        found = pc.index_in(labels.cast(pa.string()), value_set=vocabulary.labels.cast(pa.string()))
-    else:
-        found = pc.index_in(labels.cast(vocabulary.labels.type), value_set=vocabulary.labels)
-    return offsets, np.require(found.fill_null(-1).to_numpy(), np.int32, ["C", "W"])
+    return offsets, codes_of_labels(vocabulary.labels, pc.list_flatten(lists))
+
+
+def codes_of_labels(known: pa.Array, labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Positions in `known`, or -1. Items of another type are matched as text, so "42" finds 42."""
+    if labels.type != known.type:
+        labels, known = labels.cast(pa.string()), known.cast(pa.string())
+    return np.require(pc.index_in(labels, value_set=known).fill_null(-1).to_numpy(), np.int32, ["C", "W"])
+
+
+def coded_partition(
+    parts: Iterable[pa.Table], vocabulary: Vocabulary, columns: Iterable[str]
+) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+    """Some integer columns, and `items` as offsets and codes. Only one part's labels are held at a time."""
+    numbers = {name: [np.empty(0, np.int64)] for name in columns}
+    lengths, codes = [np.zeros(1, np.int64)], [np.empty(0, np.int32)]
+    for part in parts:
+        offsets, part_codes = codes_of_lists(vocabulary, part["items"])
+        lengths.append(np.diff(offsets))
+        codes.append(part_codes)
+        for name, held in numbers.items():
+            held.append(part[name].to_numpy().astype(np.int64))
+    joined = {name: np.concatenate(held) for name, held in numbers.items()}
+    return joined, np.cumsum(np.concatenate(lengths)), np.concatenate(codes)
 
 
 def require_items(vocabulary: Vocabulary, typed_items: Iterable[str | int]) -> np.ndarray:

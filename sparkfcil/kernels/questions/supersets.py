@@ -11,6 +11,7 @@ import numpy as np
 from sparkfcil.kernels.buffers import bare
 from sparkfcil.kernels.jit import kernel, step
 from sparkfcil.kernels.lanes import LANE, any_bit, load
+from sparkfcil.kernels.questions.galloping import skip_to
 from sparkfcil.kernels.sorting import sort_first
 from sparkfcil.kernels.words import lowest_bit
 
@@ -20,9 +21,7 @@ STRIDE = 4 * LANE  # words that a dense scan tests at once
 class Vectors(NamedTuple):
     """By item code, then the words that all items share. Sparse items' words come first."""
 
-    rarity: (
-        np.ndarray
-    )  # sorts sparse items before dense ones, and rare before common; the code is its low half
+    rarity: np.ndarray  # sorts sparse before dense and rare before common; its low half is the code
     first: np.ndarray  # the place of the first non-zero word
     start: np.ndarray  # sparse: where its words start. Dense: where its word 0 would be
     end: np.ndarray  # sparse: where its words end. Dense: -1
@@ -61,20 +60,6 @@ def set_bits(offsets: np.ndarray, codes: np.ndarray, order: np.ndarray, vectors:
 
 
 @step
-def _skip_to(places: np.ndarray, at: int, end: int, place: int) -> int:
-    """The first position from `at` whose place is not before `place`, by galloping."""
-    jump = 1
-    while at + jump <= end and places[at + jump - 1] < place:
-        at += jump
-        jump *= 2
-    while jump > 1:
-        jump //= 2
-        if at + jump <= end and places[at + jump - 1] < place:
-            at += jump
-    return at
-
-
-@step
 def _first_sparse(vectors: Vectors, cursors: np.ndarray, ends: np.ndarray, sparse: int, count: int) -> int:
     """The rarest item leads. The others are asked only where it has a word."""
     places, words = vectors.places, vectors.words
@@ -84,7 +69,7 @@ def _first_sparse(vectors: Vectors, cursors: np.ndarray, ends: np.ndarray, spars
             word &= words[cursors[other] + place]
         other = 1
         while word and other < sparse:
-            at = cursors[other] = _skip_to(places, cursors[other], ends[other], place)
+            at = cursors[other] = skip_to(places, cursors[other], ends[other], place)
             if at == ends[other]:
                 return -1
             word = word & words[at] if places[at] == place else 0
@@ -144,7 +129,7 @@ def first_common_bits(
             sparse += ends[each] >= 0
         if sparse:
             # No dense vector is stored before its first word.
-            cursors[0] = _skip_to(vectors.places, cursors[0], ends[0], begin)
+            cursors[0] = skip_to(vectors.places, cursors[0], ends[0], begin)
             found[query] = _first_sparse(vectors, cursors, ends, sparse, count)
         else:
             found[query] = _first_dense(vectors, cursors, count, begin)
