@@ -13,6 +13,7 @@ _HOMES = {
     "load": "sparkfcil.lattice",
     "mine": "sparkfcil.lattice",
     "profile": "sparkfcil.profiling",
+    "recommend": "sparkfcil.questions.recommending",
 }
 
 __all__ = [
@@ -25,12 +26,14 @@ __all__ = [
     "local",
     "mine",
     "profile",
+    "recommend",
 ]
 
 if TYPE_CHECKING:
     from sparkfcil import local
     from sparkfcil.lattice import Lattice, load, mine
     from sparkfcil.profiling import profile
+    from sparkfcil.questions.recommending import recommend
 
 
 def __getattr__(name: str) -> Any:
