@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -24,6 +24,9 @@ from sparkfcil.rules.job import RULES, RulesJob
 from sparkfcil.rules.options import OPTION_NAMES, RuleOptions, requested_rules
 from sparkfcil.rules.results import rules_of
 from sparkfcil.thresholds import Share, Threshold
+
+if TYPE_CHECKING:
+    from sparkfcil.questions.lookup import Answer
 
 KIND = "lattice"
 _SET_BY_PUBLISHING = ("format_version", "sparkfcil_version", "kind", "rows", "files", "schemas")
@@ -98,6 +101,47 @@ class Lattice:
             return self.table(RULES)
         chosen, limit = RuleOptions.of(**options), RowLimit(max_rows)
         return rules_of(self, chosen, output=output, csv=csv, overwrite=overwrite, max_rows=limit.max_rows)
+
+    def look_up(self, *items: str | int) -> "Answer":
+        """The freq, closure, generators and neighbours of one itemset, given by codes or display names."""
+        from sparkfcil.questions.scanners import look_up_with_spark
+
+        return look_up_with_spark(self, items)
+
+    def support(
+        self,
+        itemsets: DataFrame,
+        *,
+        items_col: str = "items",
+        generators: bool = False,
+        neighbours: bool = False,
+        prefix: str = "",
+    ) -> DataFrame:
+        """`itemsets` with each one's freq, support and closure. docs/questions.md gives the columns."""
+        from sparkfcil.questions.closures import with_closures
+
+        return with_closures(
+            self, itemsets, items_col=items_col, generators=generators, neighbours=neighbours, prefix=prefix
+        )
+
+    def itemsets(
+        self,
+        *,
+        kind: str = "frequent",
+        min_support: Share | None = None,
+        min_count: int | None = None,
+        max_length: int | None = None,
+        max_rows: int = MAX_ROWS,
+        output: AnyPath | None = None,
+        overwrite: bool = False,
+    ) -> DataFrame:
+        """The non-empty frequent or maximal itemsets, at the lattice's threshold or a higher one."""
+        from sparkfcil.questions.itemsets import ItemsetOptions, itemsets_of
+
+        options = ItemsetOptions(
+            kind=kind, min_support=min_support, min_count=min_count, max_length=max_length, max_rows=max_rows
+        )
+        return itemsets_of(self, options, output, overwrite)
 
     def write(self, path: AnyPath, *, overwrite: bool = False) -> None:
         """Publish as Parquet. With `overwrite`, an earlier result there is replaced."""
