@@ -12,6 +12,7 @@ SUITES = [
     "startup",
     "anatomy",
     "reading",
+    "questions",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from sparkfcil import __version__
 from sparkfcil.cli.arguments import Parser, add_running_arguments
-from sparkfcil.cli.commands import mine, profile, rules
+from sparkfcil.cli.commands import itemsets, mine, profile, recommend, rules, support
 from sparkfcil.cli.config import parse_with_config
 from sparkfcil.cli.progress import showing_progress
 from sparkfcil.cli.session import Runtime
@@ -15,7 +15,14 @@ from sparkfcil.errors import SparkfcilError
 from sparkfcil.redaction import redacted
 
 # Each has a docstring, `add_arguments(parser)`, and `run(args, runtime)`, which returns the text to print.
-COMMANDS = {"mine": mine, "rules": rules, "profile": profile}
+COMMANDS = {
+    "mine": mine,
+    "rules": rules,
+    "itemsets": itemsets,
+    "support": support,
+    "recommend": recommend,
+    "profile": profile,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
