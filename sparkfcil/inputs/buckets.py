@@ -1,4 +1,4 @@
-"""Bringing rows with equal keys together, as packed Arrow tables rather than one Spark row each."""
+"""Bringing rows with equal keys together, in memory where they fit and through local files where not."""
 
 import os
 import tempfile
@@ -13,21 +13,8 @@ import pyarrow.compute as pc
 from sparkfcil.inputs.tables import chunks
 
 GROUP_BYTES = 192 << 20  # the most that a task groups in memory
-_PACKED_BYTES = 64 << 10  # Spark hands Python up to 10,000 rows at once, whatever their size
 _FAN_OUT = 32
 _MOST_LEVELS = 4  # beyond that, what is left is one key, which no hash can divide
-
-
-def packed(table: pa.Table) -> Iterator[bytes]:
-    for batch in table.to_batches(max(1, _PACKED_BYTES * table.num_rows // table.nbytes)):
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as writer:
-            writer.write_batch(batch)
-        yield sink.getvalue().to_pybytes()
-
-
-def unpacked(data: pa.Buffer) -> pa.Table:
-    return pa.ipc.open_stream(data).read_all()
 
 
 def scattered(

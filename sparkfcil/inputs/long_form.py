@@ -1,10 +1,9 @@
 """The long layout: a row for each item of a basket, in any order.
 
-Tasks divide their rows by a hash of the key and shuffle them in packed tables. The hash only chooses the
+Tasks divide their rows by a hash of the key and shuffle them in parcels. The hash only chooses the
 task: baskets are then told apart by the key's own values, so the grouping is exact.
 """
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,16 +13,17 @@ import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock, Tally, block_from_lists
 from sparkfcil.errors import InputError
-from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys
-from sparkfcil.inputs.buckets import gathered, packed, scattered, unpacked
+from sparkfcil.executors import Batches, core_count, deal, map_batches
+from sparkfcil.inputs.buckets import gathered, scattered
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
 from sparkfcil.inputs.weights import weighted, weights_of
+from sparkfcil.pipeline.parcels import PIECES, Parcel, Parcels, packed, unpacked
 
 _STORED_BYTES_A_TASK = 128 << 20
-_MOST_TASKS = 1024  # more would make the packed tables tiny; tasks spill instead
-_SHUFFLED = pa.schema([("key", pa.int32()), ("rows", pa.binary()), ("tally", pa.string())])
+_MOST_TASKS = 1024  # more would make the parcels tiny; tasks spill instead
+_ROWS, _TALLY = range(2)
 
 
 def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketSource:
@@ -39,22 +39,21 @@ def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketS
     item_type = item_type_at(table, positions[key_count], table.type_of(positions[key_count]))
     scan = table.scan(positions, options.where)
     tasks = _task_count(table.size(), core_count(scan.frame.sparkSession))
-    read, targets = scan.read, partition_keys(tasks).tolist()
+    read = scan.read
 
-    def scatter(batches: Batches) -> Batches:
+    def scatter(batches: Batches) -> Parcels:
         tally = Tally()
         for columns in read(batches, tally):
             rows = _keyed_rows(columns, key_count, tally)
-            parts = scattered(rows, key_count, tasks) if rows.num_rows else ()
-            shuffled = [{"key": targets[task], "rows": data} for task, part in parts for data in packed(part)]
-            yield pa.RecordBatch.from_pylist(shuffled, _SHUFFLED)
-        yield pa.RecordBatch.from_pylist([{"key": targets[0], "tally": json.dumps(tally)}], _SHUFFLED)
+            for task, part in scattered(rows, key_count, tasks) if rows.num_rows else ():
+                yield from (Parcel(_ROWS, batch, task) for batch in part.to_batches())
+        yield Parcel(_TALLY, pa.record_batch({reason: [count] for reason, count in tally.items()}))
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
         for rows in gathered(_received(batches, tally), key_count):
             yield group(rows, key_schema, tally, keys=keys)
 
-    frame = deal(map_batches(scan.frame, scatter, _SHUFFLED), tasks)
+    frame = deal(map_batches(scan.frame, lambda batches: packed(scatter(batches), tasks), PIECES), tasks)
     return BasketSource(frame, decode, item_type, key_schema=key_schema if keys else None)
 
 
@@ -115,11 +114,11 @@ def _key_values(column: pa.Array) -> pa.Array:
 
 
 def _received(batches: Batches, tally: Tally) -> Iterator[pa.Table]:
-    for batch in batches:
-        for counts in batch["tally"].drop_null().to_pylist():
-            tally.update(json.loads(counts))
-        for rows in batch["rows"].drop_null():
-            yield unpacked(rows.as_buffer())
+    for kind, batch, _ in unpacked(batches):
+        if kind == _ROWS:
+            yield pa.table(batch)
+        else:
+            tally.update(*batch.to_pylist())
 
 
 def _codes(column: pa.ChunkedArray) -> np.ndarray:

@@ -100,8 +100,7 @@ def test_a_task_spills_what_it_cannot_hold(monkeypatch):
     for row in rows:
         expected[row["shop"], row["order"]].add(row["item"])
     table = pa.Table.from_pylist(rows)
-    sent = [data for _, part in buckets.scattered(table, 2, 3) for data in buckets.packed(part)]
-    parts = list(buckets.gathered((buckets.unpacked(pa.py_buffer(data)) for data in sent), 2))
+    parts = list(buckets.gathered((part for _, part in buckets.scattered(table, 2, 3)), 2))
     assert sorted(part.nbytes for part in parts)[-2] <= 20_000
     found = contents([group(part, table.schema.remove(2), Counter(), keys=True) for part in parts], {})
     assert found.keyed == expected
