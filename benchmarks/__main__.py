@@ -9,6 +9,7 @@ from importlib import import_module
 SUITES = [
     "pyfim",
     "mllib",
+    "rules",
     "startup",
     "anatomy",
     "reading",

@@ -41,7 +41,8 @@ def coded(parts: TableParts, vocabulary: Vocabulary) -> TableParts:
             lists = batch["items"]
             if pa.types.is_dictionary(lists.type.value_type):
                 offsets, values = lists.offsets.to_numpy(), lists.flatten()
-                offsets, codes = offsets - offsets[0], vocabulary.codes_of(values.dictionary)[values.indices]
+                codes = vocabulary.codes_of(values.dictionary).take(values.indices.to_numpy())
+                offsets = offsets - offsets[0]
             else:
                 offsets, codes = codes_of_lists(vocabulary, lists)
             items = pa.LargeListArray.from_arrays(offsets, codes)

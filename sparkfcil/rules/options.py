@@ -129,7 +129,7 @@ OPTION_NAMES = tuple(RuleOptions.of.__kwdefaults__ or ())
 def requested_rules(given: dict[str, Any]) -> RuleOptions | None:
     """The options among `given`, or None where no rules are asked for."""
     options = {name: given[name] for name in OPTION_NAMES if given.get(name) is not None}
-    return RuleOptions.of(**options) if options else None
+    return RuleOptions.of(**options) if any(value is not False for value in options.values()) else None
 
 
 def _share(value: Share | None, flag: str) -> Fraction | None:

@@ -14,7 +14,7 @@ from sparkfcil.rules.delivery import delivery
 from sparkfcil.rules.derivation import Derivation
 from sparkfcil.rules.job import RULES, RulesJob
 from sparkfcil.rules.options import RuleOptions
-from sparkfcil.rules.spreadsheet import Spreadsheet
+from sparkfcil.rules.spreadsheet import Spreadsheet, sheet_content
 
 if TYPE_CHECKING:
     from sparkfcil.lattice import Lattice
@@ -46,11 +46,10 @@ def rules_of(
             )
             rows = job.write(staging) if staging else job.count()
         if sheet:
-            sheet.check_size(rows)
+            content = sheet_content(staging.table(RULES) if staging else job.dataframe(), rows, options.by)
         if staging:
             source = {"lattice": lattice.path, "baskets": lattice.baskets, "min_count": lattice.min_count}
             staging.publish(RULES, source | job.details | {"seconds": stages.seconds})
-    rules = job.dataframe() if output is None else open_result(spark, output).table(RULES)
     if sheet:
-        sheet.write(rules, options.by)
-    return rules
+        sheet.write(content)
+    return job.dataframe() if output is None else open_result(spark, output).table(RULES)

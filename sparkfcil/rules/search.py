@@ -5,13 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from sparkfcil.errors import InputError
+from sparkfcil.errors import InputError, LimitError
 from sparkfcil.items import Vocabulary
 from sparkfcil.kernels.rules import bases, every
 from sparkfcil.kernels.rules.every import NOT_LEFT, NOT_RIGHT, REQUIRED, Shape
 from sparkfcil.kernels.rules.found import PROGRESS, Rules
 from sparkfcil.kernels.rules.graph import Marks
-from sparkfcil.limits import MAX_ROWS, RowLimit
+from sparkfcil.limits import MAX_ROWS
 from sparkfcil.pipeline.coded import require_items
 from sparkfcil.rules.constraints import Side
 from sparkfcil.rules.graph import LinkedLattice
@@ -109,12 +109,16 @@ class Search:
         most, items = RULES_PER_BATCH, RULES_PER_BATCH * ITEMS_PER_RULE
         buffers = np.empty(most, np.int32), np.zeros(most + 1, np.int32), np.empty(items + width, np.int32)
         sets, scratch = every.Itemsets(*buffers, most, items), (split, new_marks(width))
-        tried = RowLimit(self._most_tried, "It counts the itemsets that are tried. Cap both sides' sizes")
+        tried = 0
         for rows in row_blocks:
             ceilings, listing = self._ceilings(rows), _new_progress()
             while listing[0]["at"] < len(rows):
                 count = every.list_itemsets(graph, rows, shape, growth, listing, sets)
-                tried.add(count)
+                if (tried := tried + count) > self._most_tried:
+                    raise LimitError(
+                        f"These rules take a search of more than {self._most_tried:,} itemsets. "
+                        "Cap both sides' sizes, choose a basis, or lift the limit with --max-rows."
+                    )
                 uppers, limits, progress = (
                     rows[sets.source[:count]],
                     ceilings[sets.source[:count]],

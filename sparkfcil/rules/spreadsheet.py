@@ -1,5 +1,6 @@
 """Rules as one flat CSV file that a spreadsheet opens as it is."""
 
+import csv
 import uuid
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,8 @@ from sparkfcil.results.store import AnyPath, parent_of
 
 # Below the header, in Excel and LibreOffice. They would drop any further rows.
 SHEET_ROWS = 2**20 - 1
+# Excel carries the rest of a longer cell into the next row.
+CELL_LENGTH = 32_767
 
 _SIDES = ("antecedent", "consequent")
 
@@ -38,18 +41,7 @@ class Spreadsheet:
         if self._store.exists(self._path) and not overwrite:
             raise InputError(f"{shown} already exists. Name another file, or replace it with --overwrite.")
 
-    def check_size(self, rows: int) -> None:
-        if rows > SHEET_ROWS:
-            raise LimitError(
-                f"There are {rows:,} rules, and a spreadsheet holds {SHEET_ROWS:,}. "
-                "Add --top N or a filter, or leave out --csv."
-            )
-
-    def write(self, rules: DataFrame, by: str) -> None:
-        """The rules must have passed `check_size`, since they all come to the driver."""
-        cells: Any = flat(rules, by).toPandas()
-        # The mark tells Excel that the text is UTF-8.
-        content = cells.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+    def write(self, content: bytes) -> None:
         store, folder = self._store, parent_of(self._path) or "/"
         unfinished = f"{folder.rstrip('/')}/.{uuid.uuid4().hex}.csv"
         try:
@@ -64,13 +56,34 @@ class Spreadsheet:
                 store.remove(unfinished)
 
 
+def sheet_content(rules: DataFrame, rows: int, by: str) -> bytes:
+    """Refuses what a spreadsheet cannot hold, which also bounds what comes to the driver."""
+    if rows > SHEET_ROWS:
+        raise LimitError(
+            f"There are {rows:,} rules, and a spreadsheet holds {SHEET_ROWS:,}. "
+            "Add --top N or a filter, or leave out --csv."
+        )
+    cells: Any = _flat(rules, by).toPandas()
+    if (
+        rows
+        and max(cells[name].str.len().max() for name in cells if name.endswith((*_SIDES, "_codes")))
+        > CELL_LENGTH
+    ):
+        raise LimitError(
+            f"A rule's side is longer than the {CELL_LENGTH:,} characters of a spreadsheet's cell. "
+            "Add --max-antecedent and --max-consequent, or leave out --csv."
+        )
+    # Quotes on all text, since LibreOffice also splits at semicolons. The mark tells Excel it is UTF-8.
+    return cells.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+
+
 def ranked(rules: DataFrame, by: str) -> DataFrame:
     """In the order of --top."""
     first = F.asc(by) if by == "p_value" else F.desc_nulls_first(by)
     return rules.orderBy(first, F.desc("freq"), F.size("antecedent"), *_SIDES)
 
 
-def flat(rules: DataFrame, by: str) -> DataFrame:
+def _flat(rules: DataFrame, by: str) -> DataFrame:
     """Each side as text. Where there are names they come first, and the codes last."""
     names = [f"{side}_names" for side in _SIDES if f"{side}_names" in rules.columns]
     shown = [_text(column).alias(side) for column, side in zip(names or _SIDES, _SIDES, strict=True)]

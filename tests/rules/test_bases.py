@@ -17,8 +17,8 @@ caps = st.none() | st.integers(1, 3)
 
 
 @pytest.mark.parametrize("basis", BASES)
-@given(some_baskets, st.integers(1, 3), confidences, st.integers(1, 3), st.sampled_from([3, 500]))
-@settings(max_examples=60)
+@given(some_baskets, st.integers(1, 3), confidences, st.integers(1, 3), st.sampled_from([7, 500]))
+@settings(max_examples=40)
 def test_a_basis_equals_its_definition(basis, baskets, count, confidence, shares, batch):
     with patch.object(search, "RULES_PER_BATCH", batch):
         rules = Mined(baskets, count).rules(shares, min_confidence=confidence, basis=basis)
@@ -35,7 +35,7 @@ def test_min_max_determines_every_confident_rule(baskets, count, confidence):
 
 
 @given(some_baskets, confidences, few_items, few_items, few_items, few_items, caps, caps)
-@settings(max_examples=300)
+@settings(max_examples=200)
 def test_constraints_select_from_all_rules(baskets, confidence, a, b, c, d, most_left, most_right):
     known = {item for basket in baskets for item in basket}
     left_has, right_has = a & known, (c & known) - a

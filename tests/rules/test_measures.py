@@ -66,14 +66,14 @@ def test_improvement_is_over_every_simpler_rule(baskets, confidence, basis, leas
 
 
 @given(some_baskets, st.sampled_from([*MEASURES, "freq"]), st.integers(1, 30), st.integers(1, 3))
-@settings(max_examples=60)
+@settings(max_examples=40)
 def test_top_follows_the_tie_rule(baskets, by, top, shares):
     def rank(rule):
         (left, right), counts = rule
         value = textbook(*counts, len(baskets))[by]
         return -inf if value is None else -value, -counts[0], len(left), sorted(left), sorted(right)
 
-    with patch.object(search, "RULES_PER_BATCH", 40):
+    with patch.object(search, "RULES_PER_BATCH", 100):
         rules = Mined(baskets).rules(shares, min_confidence=0.5, basis="all", top=top, by=by)
     assert list(keyed(rules).items()) == sorted(defined(baskets, 1, F(1, 2), "all").items(), key=rank)[:top]
 

@@ -97,6 +97,9 @@ def test_limits_count_all_tasks_and_publish_nothing(books, tmp_path, two_tasks, 
     monkeypatch.setattr(spreadsheet, "SHEET_ROWS", 5)
     with pytest.raises(LimitError, match="--top"):
         books.rules(output=tmp_path / "rules", csv=tmp_path / "rules.csv", **options)
+    monkeypatch.setattr(spreadsheet, "CELL_LENGTH", 2)
+    with pytest.raises(LimitError, match="spreadsheet's cell"):
+        books.rules(min_confidence=1, top=1, csv=tmp_path / "rules.csv")
     assert not list(tmp_path.iterdir())
 
 
@@ -111,6 +114,11 @@ def test_an_export_harms_no_other_file(books, tmp_path):
         with pytest.raises(InputError, match=message):
             books.rules(min_confidence=0.6, csv=path)
     assert (tmp_path / "mine.csv").read_text() == "kept"
+
+
+def test_no_rules_export_as_a_header(books, tmp_path):
+    books.rules(min_confidence=1, min_lift=99, top=1, output=tmp_path / "none", csv=tmp_path / "none.csv")
+    assert len((tmp_path / "none.csv").read_text("utf-8-sig").splitlines()) == 1
 
 
 def test_nothing_frequent_gives_an_empty_table(spark, tmp_path):
@@ -135,7 +143,7 @@ def test_the_commands_with_names_a_spreadsheet_and_a_catalog_table(spark, tmp_pa
     assert main(["rules", lattice, rules, *choice, "--csv", sheet, "--save-table=named"]) == 0
     assert "{=1+1} -> {'a,b'}" in capsys.readouterr().out
     assert open_local_result(rules).manifest["kind"] == "rules"
-    assert (tmp_path / "out/rules.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert (tmp_path / "out/rules.csv").read_bytes().startswith(b'\xef\xbb\xbf"antecedent",')
     with open(sheet, encoding="utf-8-sig", newline="") as file:
         cells = list(csv.DictReader(file))
     assert [(c["antecedent"], c["antecedent_codes"], c["consequent"]) for c in cells] == [
