@@ -8,12 +8,11 @@ from sparkfcil.executors import Batches, map_batches, own_errors
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.bucket import Bucket
 from sparkfcil.miner.folding import SingleFaces
-from sparkfcil.miner.labelling import items_batch, schemas_for, table_batches
+from sparkfcil.miner.labelling import schemas_for, table_batches
 from sparkfcil.miner.root import Root
 from sparkfcil.pipeline.highlights import note_on
-from sparkfcil.pipeline.mine import CLOSED, SINGLE_FACES, WIDE_FACES
+from sparkfcil.pipeline.mine import CLOSED, ITEMS, SINGLE_FACES, WIDE_FACES
 from sparkfcil.pipeline.parcels import Flow, Parcels
-from sparkfcil.pipeline.project import partition_number
 from sparkfcil.results.tables import NOTES, Tables
 
 _COUNTED = ("closed_itemsets", "generators", "edges")
@@ -23,11 +22,9 @@ def merged(buckets: Flow, root: Root, max_rows: int) -> Tables:
     run = buckets.runner()
 
     def produce(batches: Batches, wanted: Collection[str]) -> Iterator[tuple[str, pa.RecordBatch]]:
-        if "items" in wanted and len(root.vocabulary) and partition_number() == 0:
-            yield "items", items_batch(root)
-        if set(wanted) == {"items"}:
-            return
         held = _by_kind(run(batches))
+        if "items" in wanted:
+            yield from (("items", batch) for batch in held[ITEMS] if len(batch))
         if NOTES in wanted:
             yield NOTES, pa.record_batch({"note": [note_on(held[CLOSED], root.vocabulary)]})
         if set(wanted) & set(_COUNTED):
@@ -62,7 +59,7 @@ def checked(buckets: Flow, root: Root, max_rows: int) -> tuple[dict[str, int], l
 
 
 def _by_kind(parcels: Parcels) -> dict[int, list[pa.RecordBatch]]:
-    held: dict[int, list[pa.RecordBatch]] = {CLOSED: [], SINGLE_FACES: [], WIDE_FACES: []}
+    held: dict[int, list[pa.RecordBatch]] = {CLOSED: [], SINGLE_FACES: [], WIDE_FACES: [], ITEMS: []}
     for kind, batch, _ in parcels:
         held[kind].append(batch)
     return held

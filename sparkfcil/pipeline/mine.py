@@ -10,6 +10,7 @@ from sparkfcil.limits import RowLimit
 from sparkfcil.miner.arrays import narrowed, taken
 from sparkfcil.miner.encoding import Rows
 from sparkfcil.miner.folding import SingleFaces
+from sparkfcil.miner.labelling import items_batch
 from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
 from sparkfcil.pipeline.encode import Encoded
@@ -17,7 +18,7 @@ from sparkfcil.pipeline.parcels import Flow, Parcel, Parcels
 from sparkfcil.pipeline.plan import Plan
 from sparkfcil.pipeline.project import run_on_classes
 
-CLOSED, SINGLE_FACES, WIDE_FACES = range(3)
+CLOSED, SINGLE_FACES, WIDE_FACES, ITEMS = range(4)
 
 # Edges are folded by target before the shuffle. This many targets take 130 MB.
 MOST_FOLDED = 4_500_000
@@ -30,6 +31,8 @@ def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
     def search(interval: Interval, rows: list[Rows]) -> Parcels:
         searcher, singles, limit = Searcher(root, rows, interval), SingleFaces(), RowLimit(max_rows)
         rows.clear()
+        if not interval.start:
+            yield Parcel(ITEMS, items_batch(root))
         for found in searcher.found():
             limit.add(found.rows)
             yield from _by_bucket(CLOSED, _narrow_items(found.closed, len(root.vocabulary), buckets), buckets)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import pyarrow as pa
-from pyspark import TaskContext
 
 from sparkfcil.miner.arrays import narrowed
 from sparkfcil.miner.encoding import Rows, project
@@ -22,21 +21,17 @@ def run_on_classes(encoded: Encoded, root: Root, intervals: Sequence[Interval], 
             for to, rows in enumerate(project(*block_of(block), root, [each.classes for each in intervals])):
                 if rows.count:
                     ints = rows.ints if len(intervals) == 1 else narrowed(rows.ints, rows.ints.max())
-                    about = {"count": str(rows.count), "checksum": str(rows.checksum)}
+                    about = {"task": str(to), "count": str(rows.count), "checksum": str(rows.checksum)}
                     yield Parcel(0, pa.record_batch({"ints": ints}, metadata=about), to)
 
     def run(parcels: Parcels) -> Parcels:
-        rows = []
+        # Not the partition's own number, which would change inside a caller's union.
+        rows, number = [], 0
         for _, batch, _ in parcels:
             about = batch.schema.metadata
+            number = int(about[b"task"])
             rows.append(Rows(int(about[b"count"]), batch["ints"].to_numpy(), int(about[b"checksum"])))
-        return task(intervals[partition_number()], rows)
+        return task(intervals[number], rows)
 
     rows = encoded.blocks.then(deal_rows)
     return (rows.gathered() if len(intervals) == 1 else rows.dealt(len(intervals))).then(run)
-
-
-def partition_number() -> int:
-    context = TaskContext.get()
-    assert context is not None, "only a task has a partition"
-    return context.partitionId()

@@ -77,6 +77,7 @@ def test_a_lattice_is_mined_once_and_can_be_stored(spark, tmp_path, split):
     lattice = sparkfcil.mine(source, min_count=3, split=split)
     source.unlink()
     assert rows_of(lattice) == expected_rows(BOOK_SHOP, 3)
+    assert lattice.items.union(lattice.items).count() == lattice.items.coalesce(1).count() * 2 == 14
     lattice.write(tmp_path / "out")
     loaded = sparkfcil.load(spark, tmp_path / "out")
     assert loaded.rows == lattice.rows == {"closed_itemsets": 9, "generators": 14, "edges": 12, "items": 7}
