@@ -13,8 +13,8 @@ from benchmarks.harness import Contender, expect, print_table, race, scratch, se
 from sparkfcil import ml
 
 RETAIL = Case("retail", 10)
-# Off the round number, on which MLlib's floats would decide.
-CONFIDENCE = 0.9001
+# The fewest rules, because MLlib tests each of them against each basket.
+CONFIDENCE = 1.0
 TOP = 5
 # Each lattice has over a million closed itemsets.
 LOOK_UPS = {Case("chess", 1279): [3, 7, 9, 40, 58], Case("retail", 2): [39, 48]}
@@ -64,7 +64,7 @@ def _recommendations(spark, new_output, repeats: int) -> None:
         expect([key for key, found in predictions(output).items() if found != expected[key]][:5], [])
         expect(spark.read.parquet(output).count(), len(expected))
 
-    expected = predictions(transform(theirs))
+    expected = predictions(transform(ours))  # MLlib's run must agree with it
     contenders = {
         f"`recommend`, top {TOP}": Contender(
             lambda: sparkfcil.recommend(rules_path, baskets, top=TOP, output=new_output()), check_top
@@ -75,7 +75,9 @@ def _recommendations(spark, new_output, repeats: int) -> None:
         ),
     }
     race(contenders, 2)  # warms the Python workers
-    times = race({"MLlib transform": Contender(lambda: transform(theirs), check_all), **contenders}, repeats)
+    # MLlib runs once, since it takes minutes.
+    times = race({"MLlib transform": Contender(lambda: transform(theirs), check_all)}, 1)
+    times |= race(contenders, repeats)
     print_table(
         f"Recommendations for {len(expected):,} baskets from {rule_count:,} rules: {RETAIL}, {CONFIDENCE}",
         ["Contender", "Seconds", "Speed-up"],
