@@ -77,3 +77,13 @@ def test_refusals(spark, bookshop, stored_rules):
         sparkfcil.recommend(stored_rules, baskets, top=0)
     with pytest.raises(LimitError, match="more than 3 rules"):
         rule_index(spark.sql(RULES), "confidence", max_rules=3)
+
+
+def test_a_basis_with_empty_antecedents_serves_an_empty_basket(spark, bookshop):
+    baskets = spark.sql("select cast(array() as array<string>) items")
+    found = sparkfcil.recommend(bookshop.rules(min_confidence=0.8), baskets).orderBy("rank").collect()
+    assert [(row.name, row.score, row.antecedent) for row in found] == [
+        ("L", 1.0, []),
+        ("book n", 5 / 6, []),
+        ("book p", 5 / 6, []),
+    ]
