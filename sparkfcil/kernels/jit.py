@@ -1,4 +1,4 @@
-"""The two decorators of compiled code. Neither allows allocation, so nothing counts references."""
+"""The decorators of compiled code. None allows allocation, so nothing counts references."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numba
 from filelock import FileLock
 from numba.core import caching
+from numba.core.compiler_lock import global_compiler_lock
 
 from sparkfcil.kernels.cache import cache_folder
 
@@ -43,13 +44,26 @@ class _DigestCache(caching.FunctionCache):
 
 def kernel(function: Function) -> Function:
     """A function that Python calls. Processes on one host take turns, so only the first one compiles."""
+    return _kernel(function, numba.config.LOOP_VECTORIZE)
+
+
+def short_loop_kernel(function: Function) -> Function:
+    """A kernel whose loops are too short to repay the set-up of LLVM's vectoriser. It may still use lanes."""
+    return _kernel(function, vectorize=False)
+
+
+def _kernel(function: Function, vectorize: bool) -> Function:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     dispatcher._cache = _DigestCache(function)
     load_or_compile = dispatcher.compile
 
     def compile_in_turn(signature: Any) -> Any:
-        with FileLock(cache_folder(function.__module__) / f"{function.__name__}.lock"):
-            return load_or_compile(signature)
+        with FileLock(cache_folder(function.__module__) / f"{function.__name__}.lock"), global_compiler_lock:
+            usual, numba.config.LOOP_VECTORIZE = numba.config.LOOP_VECTORIZE, vectorize
+            try:
+                return load_or_compile(signature)
+            finally:
+                numba.config.LOOP_VECTORIZE = usual
 
     dispatcher.compile = compile_in_turn
     return dispatcher

@@ -10,6 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from sparkfcil.kernels.buffers import address
+from sparkfcil.kernels.jit import step
 
 LANE = 8  # words
 LANE_BITS = 64 * LANE
@@ -114,8 +115,26 @@ def total(typing_context: Any, lane: Any) -> Any:
 
 
 @intrinsic
-def any_bit(typing_context: Any, lane: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.icmp_unsigned("!=", _call(builder, "vector.reduce.or", _WORD, args[0]), _WORD(0))
+def either(typing_context: Any, lane: Any) -> Any:
+    """The OR of the words."""
 
-    return types.boolean(_lane), generate
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, "vector.reduce.or", _WORD, args[0])
+
+    return types.int64(_lane), generate
+
+
+@intrinsic
+def zero_words(typing_context: Any, lane: Any) -> Any:
+    """A bit for each word that is zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        are_zero = builder.icmp_unsigned("==", args[0], _VECTOR(None))
+        return builder.zext(builder.bitcast(are_zero, ir.IntType(LANE)), _WORD)
+
+    return types.int64(_lane), generate
+
+
+@step
+def any_bit(lane: Any) -> bool:
+    return either(lane) != 0

@@ -29,6 +29,16 @@ def lowest_bit(typing_context: Any, word: Any) -> Any:
 
 
 @intrinsic
+def highest_bit(typing_context: Any, word: Any) -> Any:
+    """The position of the highest set bit of a word that has one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(63), builder.ctlz(args[0], cgutils.true_bit))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
 def top_bits(typing_context: Any, word: Any, count: Any) -> Any:
     """The highest `count` bits of a word, from 1 to 63 of them, as a number."""
 

@@ -6,14 +6,14 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike
 
 
-def read_only(array: np.ndarray | pa.Array, dtype: DTypeLike) -> np.ndarray:
+def read_only(array: np.ndarray | pa.Array, dtype: DTypeLike | None) -> np.ndarray:
     """Arrow's arrays are read-only, a type of its own to Numba. So that it compiles once, all inputs are."""
     view = np.require(np.asarray(array), dtype, ["C", "A"]).view()
     view.flags.writeable = False
     return view
 
 
-def list_parts(lists: pa.ListArray, dtype: DTypeLike) -> tuple[np.ndarray, np.ndarray]:
+def list_parts(lists: pa.ListArray, dtype: DTypeLike | None) -> tuple[np.ndarray, np.ndarray]:
     """The offsets, from 0, and the values."""
     offsets = lists.offsets.to_numpy()
     return offsets - offsets[0], read_only(lists.flatten(), dtype)
@@ -26,7 +26,7 @@ def lists_from(offsets: np.ndarray, values: np.ndarray, count: int) -> pa.ListAr
 
 def narrowed(values: np.ndarray | pa.Array, largest: int) -> np.ndarray:
     """Numbers from 0 to `largest` in the smallest type that holds them."""
-    return np.asarray(values).astype(np.min_scalar_type(int(largest)))
+    return copied(values, np.min_scalar_type(int(largest)))
 
 
 def taken(values: pa.Array | pa.RecordBatch, positions: np.ndarray | pa.Array) -> pa.Array | pa.RecordBatch:
@@ -34,9 +34,12 @@ def taken(values: pa.Array | pa.RecordBatch, positions: np.ndarray | pa.Array) -
     return pc.take(values, positions, boundscheck=False)
 
 
-def lane_aligned(size: int, dtype: DTypeLike) -> np.ndarray:
-    """An array that starts on a cache line, so that no lane straddles two."""
-    length = size * np.dtype(dtype).itemsize
-    memory = np.empty(length + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + length].view(dtype)
+def pooled(size: int, dtype: DTypeLike) -> np.ndarray:
+    """An unfilled array from Arrow's pool, which aligns it to a lane and reuses pages that numpy gives back."""
+    return np.frombuffer(pa.allocate_buffer(size * np.dtype(dtype).itemsize), dtype)
+
+
+def copied(values: np.ndarray | pa.Array, dtype: DTypeLike) -> np.ndarray:
+    copy = pooled(len(values), dtype)
+    copy[:] = np.asarray(values)
+    return copy

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sparkfcil.errors import IntegrityError
 from sparkfcil.kernels.lattice import faces, generators
-from sparkfcil.miner.arrays import list_parts, lists_from, read_only, taken
+from sparkfcil.miner.arrays import copied, list_parts, lists_from, pooled, read_only, taken
 from sparkfcil.miner.folding import SingleFaces, empty_table
 from sparkfcil.miner.root import Root
 
@@ -18,12 +18,19 @@ ITEMS_PER_GENERATOR = 12
 # A table's columns in order, with items as lists of codes.
 Columns = list[pa.Array | np.ndarray]
 
+_NO_ITEMS = np.zeros(1, np.int32), read_only(np.zeros(0), np.int32)
+
 
 class _Claimed(NamedTuple):
     closed: pa.RecordBatch
     faces: faces.Faces
     edges: int
     most_wide: int
+
+    def faces_and_items(self) -> faces.Faces:
+        """Items are held in a narrow type, and widened a batch at a time."""
+        offsets, codes = list_parts(self.closed["items"], None)
+        return self.faces._replace(item_offsets=offsets, items=read_only(copied(codes, np.int32), np.int32))
 
 
 class Bucket:
@@ -40,17 +47,15 @@ class Bucket:
         self._hashes = root.vocabulary.hashes.copy()
         wide_targets = np.concatenate([np.empty(0, np.int64), *(batch["id"] for batch in wide)])
         words = pa.chunked_array([batch["words"] for batch in wide], pa.list_(pa.int64())).combine_chunks()
-        wide_parts = np.empty(len(wide_targets), np.int64), *list_parts(words, np.int64)
+        wide_parts = pooled(len(wide_targets), np.int64), *list_parts(words, np.int64)
         wide_table = empty_table(len(wide_targets))
         unclaimed = singles.targets + faces.chain(wide_table, wide_targets, wide_parts[0])
         singles.reserve(sum(map(len, closed)))
         self._batches: list[_Claimed] = []
         for batch in filter(len, closed):
             singles.reserve(singles.targets + len(batch))
-            rows = np.empty(len(batch), np.int64), np.empty(len(batch), np.int64)
-            entering = faces.Faces(
-                read_only(batch["id"], np.int64), *list_parts(batch["items"], np.int32), *rows, *wide_parts
-            )
+            rows = pooled(len(batch), np.int64), pooled(len(batch), np.int64)
+            entering = faces.Faces(read_only(batch["id"], np.int64), *_NO_ITEMS, *rows, *wide_parts)
             edges, most_wide, repeated = faces.claim(singles.table, wide_table, entering)
             if repeated:
                 raise IntegrityError(
@@ -76,28 +81,28 @@ class Bucket:
         return sum(batch.edges for batch in self._batches)
 
     def closed_itemsets(self) -> Iterator[Columns]:
-        for closed, entering, _, _ in self._batches:
-            items = lists_from(entering.item_offsets, entering.items, len(closed))
-            support = closed["freq"].to_numpy() / self._root.baskets
-            yield [closed["id"], items, closed["freq"], support, closed["is_maximal"]]
+        for closed, _, _, _ in self._batches:
+            support = np.divide(closed["freq"], self._root.baskets, out=pooled(len(closed), np.float64))
+            yield [closed["id"], closed["items"], closed["freq"], support, closed["is_maximal"]]
 
     def edges(self) -> Iterator[Columns]:
-        for _, entering, count, _ in self._batches:
-            if count:
-                src, dst = np.empty(count, np.int64), np.empty(count, np.int64)
-                faces.list_edges(entering, self._hashes, src, dst)
+        for batch in self._batches:
+            if batch.edges:
+                src, dst = pooled(batch.edges, np.int64), pooled(batch.edges, np.int64)
+                faces.list_edges(batch.faces_and_items(), self._hashes, src, dst)
                 yield [src, dst]
 
     def generators(self) -> Iterator[Columns]:
-        for closed, entering, _, most_wide in self._batches:
+        for batch in self._batches:
+            closed, entering, most_wide = batch.closed, batch.faces_and_items(), batch.most_wide
             longest = int(np.diff(entering.item_offsets).max())
             hitting = _new_hitting(longest, most_wide)
             progress = hitting.progress[0]
             while progress["row"] < len(closed):
                 found = generators.Generators(
-                    row=np.empty(GENERATORS_PER_BATCH, np.int32),
-                    item_offsets=np.empty(GENERATORS_PER_BATCH + 1, np.int32),
-                    items=np.empty(GENERATORS_PER_BATCH * ITEMS_PER_GENERATOR + longest, np.int32),
+                    row=pooled(GENERATORS_PER_BATCH, np.int32),
+                    item_offsets=pooled(GENERATORS_PER_BATCH + 1, np.int32),
+                    items=pooled(GENERATORS_PER_BATCH * ITEMS_PER_GENERATOR + longest, np.int32),
                 )
                 generators.list_generators(entering, hitting, found, longest)
                 if count := progress["written"]:

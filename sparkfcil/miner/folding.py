@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparkfcil.kernels.lattice import faces
-from sparkfcil.miner.arrays import read_only
+from sparkfcil.miner.arrays import pooled, read_only
 
 FOLD_AT_ONCE = 1 << 18  # so that room is made for the targets that turn up, not for every face
 
@@ -11,7 +11,9 @@ FOLD_AT_ONCE = 1 << 18  # so that room is made for the targets that turn up, not
 def empty_table(entries: int) -> faces.Table:
     """A table that is at most 60% full with this many entries."""
     bits = max(4, int(entries / 0.6).bit_length())
-    return faces.Table(np.zeros(2 << bits, np.int64), bits)
+    pairs = pooled(2 << bits, np.int64)
+    pairs.fill(0)
+    return faces.Table(pairs, bits)
 
 
 class SingleFaces:
@@ -33,6 +35,6 @@ class SingleFaces:
             faces.fold(self.table, *folded)
 
     def folded(self) -> tuple[np.ndarray, np.ndarray]:
-        targets, words = np.empty(self.targets + 1, np.int64), np.empty(self.targets + 1, np.int64)
+        targets, words = pooled(self.targets + 1, np.int64), pooled(self.targets + 1, np.int64)
         count = faces.unload(self.table.pairs, targets, words)
         return read_only(targets[:count], np.int64), read_only(words[:count], np.int64)

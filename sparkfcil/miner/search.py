@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sparkfcil.errors import IntegrityError, LimitError
 from sparkfcil.kernels.lattice import bvcl, stack
-from sparkfcil.miner.arrays import lane_aligned, lists_from
+from sparkfcil.miner.arrays import copied, narrowed, pooled
 from sparkfcil.miner.encoding import Rows
 from sparkfcil.miner.root import Interval, Root
 
@@ -51,13 +51,16 @@ class Searcher:
             hashes=root.vocabulary.hashes.copy(),
             batch=_new_batch(0, 0),
             extensions=np.zeros(count + FIRST_ARENA_SIZE // 16, stack.EXTENSION),
-            ints=np.empty(length + 2 * row_ints + FIRST_ARENA_SIZE, np.int32),
-            words=lane_aligned(FIRST_ARENA_SIZE, np.int64),
+            ints=pooled(length + 2 * row_ints + FIRST_ARENA_SIZE, np.int32),
+            words=pooled(FIRST_ARENA_SIZE, np.int64),
             counts=np.zeros(count + 1, np.int64),
             keys=np.empty(count + 1, np.int64),
             subsumers=np.empty(count + 1, np.int64),
+            suspects=pooled(count + 16, np.int64),
+            telling_lane=np.empty(count + 1, np.int32),
             child_index=np.empty(count + 1, np.int32),
             powers=np.zeros(64, np.int64),
+            freq_of_bit=np.zeros(65, np.int64),
         )
         s = self._arrays
         self.state = s.state[0]
@@ -84,9 +87,18 @@ class Searcher:
     def found(self) -> Iterator[Found]:
         for batch in self._batches():
             closed, singles, wide = self.state["closed"], self.state["singles"], self.state["wide"]
-            items = lists_from(batch.item_offsets, batch.items, closed)
-            columns = [batch.id[:closed], batch.freq[:closed], batch.is_maximal[:closed], items]
-            faces = [batch.wide_target[:wide], lists_from(batch.wide_offsets, batch.wide_words, wide)]
+            offsets, ends = copied(batch.item_offsets[: closed + 1], np.int32), batch.wide_offsets[: wide + 1]
+            items = pa.ListArray.from_arrays(
+                offsets, narrowed(batch.items[: offsets[-1]], len(self.root.vocabulary))
+            )
+            words = pa.ListArray.from_arrays(
+                copied(ends, np.int32), copied(batch.wide_words[: ends[-1]], np.int64)
+            )
+            numbers = [copied(column[:closed], np.int64) for column in (batch.id, batch.freq)]
+            columns, faces = (
+                [*numbers, batch.is_maximal[:closed], items],
+                [copied(batch.wide_target[:wide], np.int64), words],
+            )
             yield Found(
                 pa.record_batch(columns, names=["id", "freq", "is_maximal", "items"]),
                 batch.single_target[:singles],
@@ -100,54 +112,50 @@ class Searcher:
             self._limit_to(within)
         self.state["is_survey"], self.state["random"] = True, seed
         self._arrays.nodes[0]["weight"], self._arrays.nodes[0]["probes"] = 1, probes
-        samples = [batch.samples[: self.state["closed"]] for batch in self._batches()]
+        samples = [batch.samples[: self.state["closed"]].copy() for batch in self._batches()]
         return np.concatenate(samples, dtype=stack.SAMPLE)
 
     def _batches(self) -> Iterator[stack.Batch]:
-        state, status = self.state, stack.BATCH_FULL
-        state["closed_size"], state["batch_size"] = CLOSED_PER_BATCH, CLOSED_PER_BATCH * ITEMS_PER_CLOSED
+        """The same arrays are filled again each time, so that they stay in the cache."""
+        state, status, size = self.state, stack.BATCH_FULL, CLOSED_PER_BATCH * ITEMS_PER_CLOSED
         while status != stack.FINISHED:
+            if size != state["batch_size"]:
+                state["closed_size"], state["batch_size"] = CLOSED_PER_BATCH, size
+                self._arrays = self._arrays._replace(
+                    batch=_new_batch(CLOSED_PER_BATCH, size, state["is_survey"])
+                )
             state["closed"] = state["singles"] = state["wide"] = 0
-            batch = _new_batch(
-                state["closed_size"], state["batch_size"], self._arrays.batch, state["is_survey"]
-            )
-            self._arrays = self._arrays._replace(batch=batch)
             self._fit_arenas()
             while (status := bvcl.search(self._arrays)) == stack.ARENA_FULL:
                 self._fit_arenas()
-            if status == stack.BATCH_FULL and not state["closed"] + state["singles"] + state["wide"]:
-                state["batch_size"] *= 2  # one node alone did not fit
+            if status == stack.BATCH_FULL and not state["closed"]:
+                size *= 2  # one node alone did not fit
             else:
-                yield batch
+                yield self._arrays.batch
 
     def _fit_arenas(self) -> None:
         for name in ("extensions", "ints", "words"):
             arena = getattr(self._arrays, name)
             if (needed := self.state[f"{name}_needed"]) >= len(arena):
-                larger: Any = lane_aligned(needed + needed // 2 + 1, arena.dtype)
+                larger: Any = pooled(needed + needed // 2 + 1, arena.dtype)
                 larger[: len(arena)] = arena
                 arena, self._arrays = larger, self._arrays._replace(**{name: larger})
             self.state[f"{name}_size"] = len(arena)
 
 
-def _new_batch(closed: int, size: int, last: stack.Batch | None = None, sampled: bool = False) -> stack.Batch:
-    """Single faces are folded at once, so their arrays serve again and stay in the cache."""
-    if last is not None and len(last.single_target) == size:
-        single_target, single_face = last.single_target, last.single_face
-    else:
-        single_target, single_face = np.empty(size, np.int64), np.empty(size, np.int64)
-    item_offsets, wide_offsets = np.empty(closed + 1, np.int32), np.empty(size + 1, np.int32)
+def _new_batch(closed: int, size: int, sampled: bool = False) -> stack.Batch:
+    item_offsets, wide_offsets = pooled(closed + 1, np.int32), pooled(size + 1, np.int32)
     item_offsets[0] = wide_offsets[0] = 0
     return stack.Batch(
-        id=np.empty(closed, np.int64),
-        freq=np.empty(closed, np.int64),
-        is_maximal=np.empty(closed, np.bool_),
+        id=pooled(closed, np.int64),
+        freq=pooled(closed, np.int64),
+        is_maximal=pooled(closed, np.bool_),
         item_offsets=item_offsets,
-        items=np.empty(size, np.int32),
-        single_target=single_target,
-        single_face=single_face,
-        wide_target=np.empty(size, np.int64),
+        items=pooled(size, np.int32),
+        single_target=pooled(size, np.int64),
+        single_face=pooled(size, np.int64),
+        wide_target=pooled(size, np.int64),
         wide_offsets=wide_offsets,
-        wide_words=np.empty(size, np.int64),
-        samples=np.empty(closed if sampled else 0, stack.SAMPLE),
+        wide_words=pooled(size, np.int64),
+        samples=pooled(closed if sampled else 0, stack.SAMPLE),
     )

@@ -35,7 +35,7 @@ def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
             yield Parcel(ITEMS, items_batch(root))
         for found in searcher.found():
             limit.add(found.rows)
-            yield from _by_bucket(CLOSED, _narrow_items(found.closed, len(root.vocabulary), buckets), buckets)
+            yield from _by_bucket(CLOSED, found.closed, buckets)
             yield from _by_bucket(WIDE_FACES, found.wide, buckets)
             singles.add(found.single_targets, found.single_faces)
             if singles.targets > MOST_FOLDED:
@@ -50,13 +50,6 @@ def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
 def _folded(singles: SingleFaces, buckets: int) -> Parcels:
     targets, words = singles.folded()
     return _by_bucket(SINGLE_FACES, pa.record_batch({"id": targets, "word": words}), buckets)
-
-
-def _narrow_items(closed: pa.RecordBatch, codes: int, buckets: int) -> pa.RecordBatch:
-    if buckets == 1:
-        return closed
-    items = pa.ListArray.from_arrays(closed["items"].offsets, narrowed(closed["items"].values, codes))
-    return closed.set_column(closed.schema.get_field_index("items"), "items", items)
 
 
 def _by_bucket(kind: int, batch: pa.RecordBatch, buckets: int) -> Iterator[Parcel]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from sparkfcil.kernels.questions import supersets
 from sparkfcil.kernels.questions.supersets import STRIDE, Vectors
-from sparkfcil.miner.arrays import lane_aligned, read_only
+from sparkfcil.miner.arrays import pooled, read_only
 
 # What to aim at. Any number of rows works, but the vectors of dense data then outgrow the cache.
 PARTITION_ROWS = 1_000_000
@@ -31,7 +31,7 @@ class ClosureIndex:
         sparse_words = -(-int(sparse_sizes.sum()) // STRIDE) * STRIDE
         sparse_start = np.cumsum(sparse_sizes) - sparse_sizes
         dense_start = sparse_words + np.cumsum(dense_sizes) - dense_sizes - trimmed
-        words = lane_aligned(sparse_words + int(dense_sizes.sum()), np.int64)
+        words = pooled(sparse_words + int(dense_sizes.sum()), np.int64)
         words[:] = 0
         rows_with = np.bincount(codes[offsets[0] : offsets[-1]], minlength=item_count)
         rarity = np.where(dense, 1 << 30, 0) + np.minimum(rows_with, (1 << 30) - 1)

@@ -5,7 +5,7 @@ light prefix classes and a slice of a heavy one alike, and tasks share nothing.
 """
 
 from sparkfcil.kernels.buffers import bare
-from sparkfcil.kernels.jit import kernel, step
+from sparkfcil.kernels.jit import short_loop_kernel, step
 from sparkfcil.kernels.lattice.children import has_room_for_child, open_child
 from sparkfcil.kernels.lattice.dbv import (
     are_cheaper_than_rows,
@@ -14,7 +14,7 @@ from sparkfcil.kernels.lattice.dbv import (
     weigh_rows,
     width_for_powers,
 )
-from sparkfcil.kernels.lattice.linking import batch_has_room, emit_closed, link
+from sparkfcil.kernels.lattice.linking import batch_has_room, emit_closed, link, link_to_root
 from sparkfcil.kernels.lattice.merging import merge_equal_rows, merging_pays, room_to_merge
 from sparkfcil.kernels.lattice.rows import deliver_occurrences
 from sparkfcil.kernels.lattice.stack import (
@@ -70,24 +70,23 @@ def mark_boundaries(s: Search, node: Record, depth: int, branch: int, child: Rec
 @step
 def report(s: Search, node: Record, depth: int) -> None:
     state = s.state[0]
+    if node.on_start and not state.is_survey:
+        return
     edges_before = state.singles + state.wide
-    first, last = 0, 0 if node.on_start else node.count
-    if depth == 0:
-        # A task holds only its own classes' baskets, so an edge from the root goes with its class.
-        first, last = node.cursor + (state.start_depth > 1), node.stop
-    if first < last:
-        link(s, node, first, last)
-    if not node.on_start or (depth == 0 and state.is_survey):
-        emit_closed(s, node)
-        if state.is_survey:
-            record_sample(s, depth, state.singles + state.wide - edges_before)
-            prepare_to_sample(s, node)
+    emit_closed(s, node)
+    if depth == 1:
+        link_to_root(s, s.nodes[0], node)
+    if depth and node.count:
+        link(s, node)
+    if state.is_survey:
+        record_sample(s, depth, state.singles + state.wide - edges_before)
+        prepare_to_sample(s, node)
     if node.width:
         state.dbv_count += node.count
         state.dbv_words += node.count * node.width
 
 
-@kernel
+@short_loop_kernel
 def search(arrays: Search) -> int:
     """Go on from where the last call returned, until the task is done or something is full."""
     s = bare(arrays)

@@ -47,7 +47,7 @@ def hand_down(s: Search, node: Record, key: int, child: Record, count: int, bran
     """Make the extension of this key the child's extension number `count`."""
     index = key & INDEX_MASK
     old, new = extension(s, node, index), extension(s, child, count)
-    new.item, new.rank, new.is_duplicate = old.item, old.rank + (old.item > branch_item), False
+    new.item, new.rank, new.is_duplicate = old.item, old.rank + (old.item > branch_item), old.is_duplicate
     new.freq, new.tids = key >> INDEX_BITS, node.words_end + index * child.width
     new.dsbv, new.bit = old.dsbv, old.bit
     s.child_index[index] = count
@@ -87,7 +87,7 @@ def close(s: Search, node: Record, branch: int, child: Record, closing: int) -> 
     """Give the child its parent's items and those in `subsumers`, in order."""
     sort_first(s.subsumers, closing)
     child.id, child.items, child.length = node.id, node.ints_end, node.length + closing
-    child.ints_end = child.items + child.length
+    child.closing, child.ints_end = closing, child.items + child.length
     copied = 0
     for at in range(closing):
         index = s.subsumers[at] & INDEX_MASK
@@ -108,7 +108,7 @@ def open_child(s: Search, node: Record, branch: int, child: Record) -> bool:
     through = extension(s, node, branch)
     child.freq, child.extensions = through.freq, node.extensions + node.count
     if node.width:
-        frequent = count_in_vectors(s, node, through, child)
+        frequent = count_in_vectors(s, node, branch, child)
     else:
         frequent = count_in_rows(s, node, through)
         child.words_end = node.words_end

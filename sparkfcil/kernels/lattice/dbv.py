@@ -2,23 +2,37 @@
 
 A DBV holds only the lanes from the first non-zero one to the last. The extensions of a node share the
 span of the node's own DBV, so all its loops are equally long. A word's rows all weigh the same power of
-two, which makes a freq a sum of shifted popcounts.
+two, which makes a freq a sum of shifted popcounts. A node of up to 64 rows has vectors of one word.
 """
 
 import numpy as np
 
 from sparkfcil.kernels.jit import step
-from sparkfcil.kernels.lanes import LANE, LANE_BITS, any_bit, load, popcounts, repeated, store, total
+from sparkfcil.kernels.lanes import (
+    LANE,
+    LANE_BITS,
+    any_bit,
+    load,
+    popcounts,
+    repeated,
+    store,
+    total,
+    zero_words,
+)
 from sparkfcil.kernels.lattice.stack import INDEX_BITS, ROW_HEADER, Record, Search, extension
-from sparkfcil.kernels.words import lowest_bit
+from sparkfcil.kernels.words import lowest_bit, popcount
 
 
 @step
 def are_cheaper_than_rows(node: Record) -> bool:
-    """Vectors cost a lane for each pair of extensions, and rows a step for each pair within a row."""
+    """Vectors cost a lane for each pair of extensions, and rows a step for each pair within a row.
+
+    Wide vectors count extra, since all descendants keep the width however few rows they have.
+    """
     lanes = (node.row_count + LANE_BITS - 1) // LANE_BITS
     mean_length = node.entries / max(node.row_count, 1)
-    return float(node.count) * node.count * lanes * min(lanes, 8) <= 6 * node.entries * (mean_length + 4)
+    cost = 0.25 if node.row_count <= 64 else lanes * min(lanes, 8)
+    return cost * node.count * node.count <= 5 * node.entries * (mean_length + 4)
 
 
 @step
@@ -38,7 +52,7 @@ def width_for_powers(s: Search, used: int) -> int:
         s.powers[power] = 64 * words
         words += (row_count + 63) >> 6
         used &= used - 1
-    return max(LANE, (words + LANE - 1) & -LANE)
+    return 1 if words <= 1 else (words + LANE - 1) & -LANE
 
 
 @step
@@ -112,6 +126,9 @@ def trim(words: np.ndarray, tids: int, width: int) -> tuple[int, int]:
 @step
 def intersect(words: np.ndarray, left: int, right: int, into: int, shifts: int, width: int) -> int:
     """Store the intersection of two vectors and return its freq."""
+    if width == 1:
+        word = words[into] = words[left] & words[right]
+        return popcount(word) << words[shifts]
     freq, at = repeated(0), 0
     while True:
         both = load(words, left + at) & load(words, right + at)
@@ -123,20 +140,19 @@ def intersect(words: np.ndarray, left: int, right: int, into: int, shifts: int, 
 
 
 @step
-def count_in_vectors(s: Search, node: Record, branch: Record, child: Record) -> int:
-    """Intersect each extension with the branch. List the frequent ones in `keys`, and return how many."""
-    words, keys, state = s.words, s.keys, s.state[0]
-    offset, width = trim(words, branch.tids, node.width)
-    own, shifts, into = branch.tids + offset, node.shifts + offset, node.words_end
-    known, min_count, frequent = branch.dsbv | branch.bit, state.min_count, 0
-    first, branch_freq = node.extensions, branch.freq
+def count_in_vectors(s: Search, node: Record, branch: int, child: Record) -> int:
+    """Intersect each extension with the branch. List the frequent ones in `keys`, and return how many.
+
+    Returns 0 as soon as an earlier extension turns out to subsume the branch.
+    """
+    words, keys, first, branch_freq = s.words, s.keys, node.extensions, child.freq
+    offset, width = trim(words, s.extensions[first + branch].tids, node.width)
+    own, shifts, into = s.extensions[first + branch].tids + offset, node.shifts + offset, node.words_end
+    min_count, frequent = s.state[0].min_count, 0
     for index in range(node.count):
-        other = s.extensions[first + index]
-        freq = (
-            branch_freq
-            if other.bit & known
-            else intersect(words, own, other.tids + offset, into, shifts, width)
-        )
+        freq = intersect(words, own, s.extensions[first + index].tids + offset, into, shifts, width)
+        if freq + (index < branch) > branch_freq:
+            return 0
         keys[frequent] = freq << INDEX_BITS | index
         frequent += freq >= min_count
         into += width
@@ -146,10 +162,9 @@ def count_in_vectors(s: Search, node: Record, branch: Record, child: Record) -> 
 
 
 @step
-def is_subset(words: np.ndarray, inner: int, outer: int, width: int) -> bool:
+def first_outside(words: np.ndarray, inner: int, outer: int, width: int) -> int:
+    """The offset of the first lane in which `inner` has a row that `outer` lacks, or else `width`."""
     at = 0
-    while not any_bit(load(words, inner + at) & ~load(words, outer + at)):
+    while at < width and not any_bit(load(words, inner + at) & ~load(words, outer + at)):
         at += LANE
-        if at >= width:
-            return True
-    return False
+    return at

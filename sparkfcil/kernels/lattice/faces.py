@@ -12,7 +12,7 @@ from sparkfcil.kernels.jit import kernel, step
 from sparkfcil.kernels.words import lowest_bit, popcount, prefetch, scrambled, top_bits
 
 CLAIMED = -(1 << 63)
-LOOK_AHEAD = 24  # ids, to hide the wait for memory
+LOOK_AHEAD = 64  # ids, to hide the wait for memory
 
 
 class Table(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparkfcil.kernels.buffers import bare
-from sparkfcil.kernels.jit import kernel, step
+from sparkfcil.kernels.jit import short_loop_kernel, step
 from sparkfcil.kernels.lattice.faces import Faces
 from sparkfcil.kernels.lattice.stack import Record
 from sparkfcil.kernels.words import lowest_bit, popcount
@@ -170,7 +170,7 @@ def advance(f: Faces, h: Hitting, p: Record, out: Generators, item_words: int, f
     p.depth = depth
 
 
-@kernel
+@short_loop_kernel
 def list_generators(batch: Faces, hitting: Hitting, generators: Generators, longest: int) -> None:
     """Fill `generators`, going on from where the last call stopped."""
     f, h, out = bare(batch), bare(hitting), bare(generators)

@@ -1,14 +1,21 @@
 """Reporting a node: its closed itemset, and the edges that leave it.
 
 The child through extension a is the node, a and a's subsumers. The node has an edge to it exactly when no
-subsumer is more frequent than a. Equal extensions lead to the same child, so the first of them reports it.
+subsumer is more frequent than a. Equal extensions lead to the same child, so the last of them reports it.
 """
 
 import numpy as np
 
 from sparkfcil.kernels.jit import step
 from sparkfcil.kernels.lattice.children import copy_items
-from sparkfcil.kernels.lattice.dsbv import list_suspects, subsumers_in_vectors
+from sparkfcil.kernels.lattice.dsbv import (
+    equals_among_suspects,
+    equals_by_sketch,
+    list_suspects,
+    list_uncovered,
+    mark_duplicates,
+    sketch_all,
+)
 from sparkfcil.kernels.lattice.rows import subsumers_in_rows
 from sparkfcil.kernels.lattice.stack import INDEX_BITS, INDEX_MASK, OVERRUN, Record, Search, extension
 from sparkfcil.kernels.sorting import sort_first
@@ -21,8 +28,8 @@ SINGLE_POSITIONS = 63
 def batch_has_room(s: Search, node: Record) -> bool:
     state, batch = s.state[0], s.batch
     items = batch.item_offsets[state.closed] + node.length + OVERRUN
-    face_words = batch.wide_offsets[state.wide] + node.count * (node.length // 64 + 2)
-    fullest = max(items, face_words, state.singles + node.count)
+    face_words = batch.wide_offsets[state.wide] + (node.count + 1) * (node.length // 64 + 2)
+    fullest = max(items, face_words, state.singles + node.count + 1)
     return (state.closed < state.closed_size) & (fullest < state.batch_size)
 
 
@@ -59,35 +66,72 @@ def emit_wide_edge(s: Search, node: Record, size: int) -> None:
 
 
 @step
-def settle(s: Search, node: Record, index: int, subsumers: int) -> None:
-    """From an extension's subsume list: whether an earlier branch owns its child, and its edge."""
+def emit_single_edge(s: Search, node: Record, index: int, singles: int) -> int:
+    """Takes and returns the batch's number of single faces, which the caller keeps in a register."""
+    added = extension(s, node, index)
+    s.batch.single_target[singles] = node.id ^ s.hashes[added.item]
+    s.batch.single_face[singles] = 1 << added.rank
+    return singles + 1
+
+
+@step
+def emit_edge(s: Search, node: Record, index: int, equals: int, singles: int) -> int:
+    """The edge through an extension and its equals in `subsumers`, unless `equals` is -1."""
+    if equals == 0 and extension(s, node, index).rank < SINGLE_POSITIONS:
+        return emit_single_edge(s, node, index, singles)
+    if equals >= 0:
+        s.subsumers[equals] = index
+        emit_wide_edge(s, node, equals + 1)
+    return singles
+
+
+@step
+def equals_in_list(s: Search, node: Record, index: int, subsumers: int) -> int:
+    """From a whole subsume list: its size if this extension reports an edge, or else -1."""
     subsumed, has_edge = extension(s, node, index), True
     for at in range(subsumers):
         other = s.subsumers[at]
         subsumed.is_duplicate |= other < index
-        has_edge &= extension(s, node, other).freq == subsumed.freq
-    if has_edge and not subsumed.is_duplicate:
-        s.subsumers[subsumers] = index
-        emit_wide_edge(s, node, subsumers + 1)
+        has_edge &= (other < index) & (extension(s, node, other).freq == subsumed.freq)
+    return subsumers if has_edge else -1
 
 
 @step
-def link(s: Search, node: Record, first: int, last: int) -> None:
-    """Report the edges through the extensions from `first` up to `last`."""
-    state, batch = s.state[0], s.batch
-    suspects = list_suspects(s, node) if node.width and node.count > 1 else 0
-    on_rows, singles = not node.width and node.count > 1, state.singles
-    for index in range(first, last):
-        subsumers = 0
-        if suspects:
-            subsumers = subsumers_in_vectors(s, node, index, suspects)
-        elif on_rows:
-            subsumers = subsumers_in_rows(s, node, index)
-        added = extension(s, node, index)
-        if subsumers or added.rank >= SINGLE_POSITIONS:
-            settle(s, node, index, subsumers)
+def link(s: Search, node: Record) -> None:
+    state, listed, suspects, is_dense = s.state[0], node.count, 0, True
+    on_rows, singles = not node.width, state.singles
+    if not on_rows:
+        listed, is_dense = list_uncovered(s, node)
+        if is_dense:
+            suspects = list_suspects(s, node, listed) if listed > 1 else 0
         else:
-            batch.single_target[singles] = node.id ^ s.hashes[added.item]
-            batch.single_face[singles] = 1 << added.rank
-            singles += 1
+            sketch_all(s, node)
+            mark_duplicates(s, node)
+        if is_dense and not suspects and node.length < SINGLE_POSITIONS:
+            for at in range(listed):
+                singles = emit_single_edge(s, node, s.keys[at] & INDEX_MASK, singles)
+            listed = 0
+    for at in range(listed):
+        index = at if on_rows else s.keys[at] & INDEX_MASK
+        if on_rows:
+            equals = equals_in_list(s, node, index, subsumers_in_rows(s, node, index))
+        elif is_dense:
+            equals = equals_among_suspects(s, node, s.keys[at], suspects)
+        else:
+            equals = equals_by_sketch(s, node, s.keys[at])
+        singles = emit_edge(s, node, index, equals, singles)
     state.singles = singles
+
+
+@step
+def link_to_root(s: Search, root: Record, child: Record) -> None:
+    """A task has only its own classes' baskets, so each edge from the root is reported with its target.
+
+    The items that closed the child are still in `subsumers`.
+    """
+    for at in range(child.closing):
+        s.subsumers[at] &= INDEX_MASK
+        if extension(s, root, s.subsumers[at]).freq != child.freq:
+            return
+    last = child.closing - 1
+    s.state[0].singles = emit_edge(s, root, s.subsumers[last], last, s.state[0].singles)

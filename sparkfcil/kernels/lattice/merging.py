@@ -13,10 +13,10 @@ from sparkfcil.kernels.words import lowest_bit, scrambled, top_bits
 def merging_pays(node: Record) -> bool:
     """A merge costs as much as a thousand nodes do, and gains only once some extensions have gone."""
     return (
-        (node.count - node.earlier >= 11)
-        & (node.width > 4 * LANE)
+        (node.count - node.earlier >= 12)
+        & (node.width > 3 * LANE)
         & (node.count <= 64)
-        & (node.count <= node.count_at_merge - 4)
+        & (node.count <= node.count_at_merge - 3)
     )
 
 
@@ -87,7 +87,7 @@ def merge_equal_rows(s: Search, node: Record) -> None:
     for at in range(distinct, end, 2):
         used |= words[at + 1]
         count_powers(s, words[at + 1])
-    width = width_for_powers(s, used)
+    width = max(width_for_powers(s, used), LANE)
     node.count_at_merge = node.count
     if width < node.width:
         node.width, node.shifts = width, node.words_end

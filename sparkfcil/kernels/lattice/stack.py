@@ -23,7 +23,7 @@ INDEX_MASK = (1 << INDEX_BITS) - 1
 # A row is its length, its weight, and the indexes of the extensions that it holds.
 ROW_HEADER = 2
 
-# Whole lanes are copied, so a copy may run this many int32 past its end.
+# Whole lanes are copied, so a copy may run this many elements past its end.
 OVERRUN = 16
 
 # A node's phases.
@@ -55,6 +55,7 @@ NODE = _record(
     freq="i8",
     items="i8",  # where its sorted items start in `ints`
     length="i8",
+    closing="i8",  # how many of them its parent lacks
     extensions="i8",  # where they start in `extensions`
     count="i8",
     earlier="i8",
@@ -140,17 +141,29 @@ class Search(NamedTuple):
     counts: np.ndarray  # all zero between steps
     keys: np.ndarray
     subsumers: np.ndarray
+    suspects: np.ndarray  # or sketches
+    telling_lane: np.ndarray
     child_index: np.ndarray
-    powers: np.ndarray  # an element for each bit of a weight
+    # Scratch, an element for each bit of a word
+    powers: np.ndarray
+    freq_of_bit: np.ndarray
 
 
 @step
 def has_room(s: Search, extensions: int, ints: int, words: int) -> bool:
     """Whether the arenas reach these ends. If not, the caller must return, so that they can be enlarged."""
     state = s.state[0]
-    if (extensions < state.extensions_size) & (ints + OVERRUN < state.ints_size) & (words < state.words_size):
+    if (
+        (extensions < state.extensions_size)
+        & (ints + OVERRUN < state.ints_size)
+        & (words + OVERRUN < state.words_size)
+    ):
         return True
-    state.extensions_needed, state.ints_needed, state.words_needed = extensions, ints + OVERRUN, words
+    state.extensions_needed, state.ints_needed, state.words_needed = (
+        extensions,
+        ints + OVERRUN,
+        words + OVERRUN,
+    )
     return False
 
 
