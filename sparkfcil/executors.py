@@ -1,8 +1,10 @@
 """Running Arrow functions on the executors, and dealing rows to chosen partitions."""
 
+import gc
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -23,10 +25,17 @@ def map_batches(
     """`mapInArrow` with an Arrow schema. Dictionary-coded output is spelt out, as Spark requires."""
 
     def conforming(batches: Batches) -> Batches:
+        _freeze_imports()
         for batch in function(batches):
             yield batch if batch.schema == schema else batch.cast(schema)
 
     return frame.mapInArrow(conforming, from_arrow_schema(schema))
+
+
+@cache
+def _freeze_imports() -> None:
+    """Spark collects a worker's garbage after every task, which with Numba loaded takes a tenth of a second."""
+    gc.freeze()
 
 
 @contextmanager

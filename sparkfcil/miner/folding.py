@@ -6,6 +6,7 @@ from sparkfcil.kernels.lattice import faces
 from sparkfcil.miner.arrays import pooled, read_only
 
 FOLD_AT_ONCE = 1 << 18  # so that room is made for the targets that turn up, not for every face
+FAST_GROWTH_UNTIL = 3_000_000
 
 
 def empty_table(entries: int) -> faces.Table:
@@ -31,7 +32,8 @@ class SingleFaces:
     def reserve(self, entries: int) -> None:
         if entries > 0.6 * (1 << self.table.bits):
             folded = self.folded()
-            self.table = empty_table(entries)
+            # Growing costs as much as folding, so a small table grows fourfold.
+            self.table = empty_table(2 * entries if entries < FAST_GROWTH_UNTIL else entries)
             faces.fold(self.table, *folded)
 
     def folded(self) -> tuple[np.ndarray, np.ndarray]:

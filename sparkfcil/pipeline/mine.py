@@ -27,9 +27,11 @@ MOST_FOLDED = 4_500_000
 def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
     """One partition for each bucket, holding its closed itemsets and every edge that enters them."""
     buckets = plan.buckets
+    # A task's edges also lead to the itemsets of others.
+    targets = int(min(MOST_FOLDED, plan.estimate.closed, 2 * plan.estimate.closed / len(plan.tasks)))
 
     def search(interval: Interval, rows: list[Rows]) -> Parcels:
-        searcher, singles, limit = Searcher(root, rows, interval), SingleFaces(), RowLimit(max_rows)
+        searcher, singles, limit = Searcher(root, rows, interval), SingleFaces(targets), RowLimit(max_rows)
         rows.clear()
         if not interval.start:
             yield Parcel(ITEMS, items_batch(root))

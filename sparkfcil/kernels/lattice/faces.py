@@ -1,6 +1,7 @@
 """Gathering the faces that enter each closed itemset, in hash tables keyed by its id.
 
 A table is a power of two of (id, value) pairs, where the value 0 marks a free slot. It is never full.
+One instruction compares a key with the four pairs of a lane, which is also a cache line.
 """
 
 from typing import NamedTuple
@@ -9,10 +10,11 @@ import numpy as np
 
 from sparkfcil.kernels.buffers import bare
 from sparkfcil.kernels.jit import kernel, step
+from sparkfcil.kernels.lanes import LANE, load, repeated, zero_words
 from sparkfcil.kernels.words import lowest_bit, popcount, prefetch, scrambled, top_bits
 
 CLAIMED = -(1 << 63)
-LOOK_AHEAD = 64  # ids, to hide the wait for memory
+LOOK_AHEAD = 32  # ids, to hide the wait for memory
 
 
 class Table(NamedTuple):
@@ -35,7 +37,7 @@ class Faces(NamedTuple):
 
 @step
 def home(table: Table, key: int) -> int:
-    return 2 * top_bits(scrambled(key), table.bits)
+    return LANE * top_bits(scrambled(key), table.bits - 2)
 
 
 @step
@@ -43,10 +45,13 @@ def find(table: Table, keys: np.ndarray, at: int, count: int) -> int:
     """Where the pair of `keys[at]` is, or where it would go."""
     prefetch(table.pairs, home(table, keys[min(at + LOOK_AHEAD, count - 1)]))
     pairs, key, last = table.pairs, keys[at], (2 << table.bits) - 1
-    slot = home(table, key)
-    while ((pairs[slot] ^ key) & -np.int64(pairs[slot + 1] != 0)) != 0:
-        slot = (slot + 2) & last
-    return slot
+    lane = home(table, key)
+    while True:
+        held = load(pairs, lane)
+        usable = (zero_words(held ^ repeated(key)) | zero_words(held) >> 1) & 0b01010101
+        if usable:
+            return lane + lowest_bit(usable)
+        lane = (lane + LANE) & last
 
 
 @kernel
@@ -90,11 +95,11 @@ def claim(single_table: Table, wide_table: Table, batch: Faces) -> tuple[int, in
     Returns the number of edges, the most wide faces that one itemset has, and whether an id was taken before.
     """
     singles, wide, f, count = bare(single_table), bare(wide_table), bare(batch), len(batch.id)
-    edges, most, repeated = 0, 0, False
+    edges, most, is_repeated = 0, 0, False
     for row in range(count):
         slot = find(singles, f.id, row, count)
         faces = singles.pairs[slot + 1]
-        repeated |= faces < 0
+        is_repeated |= faces < 0
         singles.pairs[slot], singles.pairs[slot + 1] = f.id[row], faces | CLAIMED
         f.singles[row] = faces
         f.first_wide[row] = wide.pairs[find(wide, f.id, row, count) + 1]
@@ -105,7 +110,7 @@ def claim(single_table: Table, wide_table: Table, batch: Faces) -> tuple[int, in
             face, wide_faces = f.next_wide[face - 1], wide_faces + 1
         edges += wide_faces
         most = max(most, wide_faces)
-    return edges, most, repeated
+    return edges, most, is_repeated
 
 
 @kernel
