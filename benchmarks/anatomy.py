@@ -11,7 +11,6 @@ from sparkfcil.miner.labelling import table_batches
 from sparkfcil.miner.whole import whole_bucket, whole_search
 from sparkfcil.thresholds import Threshold
 
-
 WITHOUT_GENERATORS = ["closed_itemsets", "edges"]
 
 

@@ -18,13 +18,16 @@ import pyarrow as pa
 class Contender(NamedTuple):
     run: Callable[[], Any]
     check: Callable[[Any], None]  # raises unless the result is right; not timed
+    is_slow: bool = False  # a peer that takes minutes runs in the first round only
 
 
 def race(contenders: dict[str, Contender], repeats: int) -> dict[str, float]:
     """Median seconds of each contender. They take turns, and a time counts once its result is checked."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(repeats):
-        for name, (run, check) in contenders.items():
+    for is_repeat in map(bool, range(repeats)):
+        for name, (run, check, is_slow) in contenders.items():
+            if is_slow and is_repeat:
+                continue
             started = time.perf_counter()
             result = run()
             elapsed = time.perf_counter() - started

@@ -11,12 +11,12 @@ import sparkfcil
 from benchmarks.cases import Case
 from benchmarks.harness import Contender, expect, print_table, race, scratch, session
 
-# Each case, with the higher count at which MLlib's partition counts are compared.
+# Each case, with a far quicker one on which MLlib's settings are compared.
 CASES = {
-    Case("retail", 10, 438_042): 10,
-    Case("T10I4D100K", 500, 1_800): 500,
-    Case("chess", 959, 45_414_104): 1500,
-    Case("mushroom", 163): 600,
+    Case("retail", 10, 438_042): Case("retail", 300),
+    Case("T10I4D100K", 500, 1_800): Case("T10I4D100K", 3000),
+    Case("chess", 1100): Case("chess", 1700),
+    Case("mushroom", 300): Case("mushroom", 900),
 }
 PARTITIONS = [2, 8, 32]
 SERIALIZERS = ["JavaSerializer", "KryoSerializer"]
@@ -30,26 +30,26 @@ def run(repeats: int) -> None:
         for serializer in SERIALIZERS:
             with session(_settings(serializer)) as spark:
                 _mllib(spark, new_output, Case("chess", 2000), 2).run()
-                for (case, count), partitions in product(CASES.items(), PARTITIONS):
-                    contender = _mllib(spark, new_output, case._replace(count=count), partitions)
-                    name = f"{case.data} {count} {serializer} {partitions}"
+                for (case, trial), partitions in product(CASES.items(), PARTITIONS):
+                    name, contender = (
+                        f"{trial} {serializer} {partitions}",
+                        _mllib(spark, new_output, trial, partitions),
+                    )
                     trials[case][serializer, partitions] = race({name: contender}, 1)[name]
         best = {case: min(times, key=times.get) for case, times in trials.items()}
         for serializer in {serializer for serializer, _ in best.values()}:
             with session(_settings(serializer)) as spark:
-                for _ in range(4):
+                for _ in range(3):
                     _ours(spark, new_output, Case("retail", 20)).run()
-                _mllib(spark, new_output, Case("chess", 2000), 2).run()
                 for case in (case for case in CASES if best[case][0] == serializer):
                     peer = _mllib(spark, new_output, case, best[case][1])
                     times = race({"MLlib": peer, "job": _ours(spark, new_output, case)}, repeats)
                     setting = f"{serializer.removesuffix('Serializer')}, {best[case][1]} partitions"
                     rows.append(
-                        (str(case), setting, *times.values(), f"{times['MLlib'] / times['job']:.1f}×")
+                        (str(case), setting, *times.values(), f"{times['MLlib'] / times['job']:.0f}×")
                     )
-    print_table(
-        "The job against MLlib", ["Case", "MLlib's best setting", "MLlib, s", "Job, s", "Speed-up"], rows
-    )
+    header = ["Case", "MLlib's best setting", "MLlib, s", "Job, s", "Speed-up"]
+    print_table("The job against MLlib", header, rows)
 
 
 def _settings(serializer: str) -> dict[str, str]:
@@ -67,7 +67,7 @@ def _mllib(spark, new_output, case: Case, partitions: int) -> Contender:
         miner.fit(baskets).freqItemsets.write.parquet(output := new_output())
         return output
 
-    return Contender(mine, lambda output: expect(spark.read.parquet(output).count(), frequent))
+    return Contender(mine, lambda output: expect(spark.read.parquet(output).count(), frequent), is_slow=True)
 
 
 def _ours(spark, new_output, case: Case) -> Contender:

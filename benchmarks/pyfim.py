@@ -1,7 +1,10 @@
 """`local.mine` and the Spark job against pyfim, which counts closed itemsets and then generators."""
 
+import multiprocessing.connection
 import shutil
 import statistics
+import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +16,7 @@ from benchmarks.cases import HARD, UNTUNED, Case
 from benchmarks.harness import Contender, expect, print_table, race, scratch, session
 
 TABLES = ("closed_itemsets", "generators", "edges")
-ALGORITHMS = {"fpgrowth": fim.fpgrowth, "eclat": fim.eclat}
+ALGORITHMS = ("fpgrowth", "eclat")
 
 
 def run(repeats: int) -> None:
@@ -39,6 +42,7 @@ def run(repeats: int) -> None:
 
 
 def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
+    print(case, file=sys.stderr)
     baskets = case.baskets()
     lists = baskets.to_pylist()
     first = sparkfcil.local.mine(baskets, min_count=case.count)
@@ -46,16 +50,14 @@ def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
     del first
     expect(totals[2], case.edges or totals[2])
 
-    def peer(algorithm, target: str, total: int) -> Contender:
+    def peer(target: str, total: int) -> Contender:
+        runs = {
+            name: partial(getattr(fim, name), lists, target, -case.count, report="#") for name in ALGORITHMS
+        }
         # pyfim reports neither the root nor the empty generator.
-        count = partial(algorithm, lists, target=target, supp=-case.count, report="#")
-        return Contender(count, lambda spectrum: expect(round(sum(spectrum.values())) + 1, total))
+        return Contender(_fastest(runs), lambda spectrum: expect(round(sum(spectrum.values())) + 1, total))
 
-    peers = {
-        (kind, name): peer(algorithm, kind[0], total)
-        for kind, total in zip(("closed", "generators"), totals, strict=False)
-        for name, algorithm in ALGORITHMS.items()
-    }
+    peers = {"closed": peer("c", totals[0]), "generators": peer("g", totals[1])}
     ours = {
         "local": Contender(
             partial(sparkfcil.local.mine, baskets, min_count=case.count),
@@ -64,12 +66,23 @@ def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
     }
     if job:
         ours["job"] = Contender(job, partial(_check_job, totals))
-    trial = race({f"{case} {kind} {name}": contender for (kind, name), contender in peers.items()}, 1)
-    fastest = {
-        kind: peers[kind, min(ALGORITHMS, key=lambda name: trial[f"{case} {kind} {name}"])]
-        for kind in ("closed", "generators")
-    }
-    return race(fastest | ours, repeats)
+    return race(peers | ours, repeats)
+
+
+def _fastest(runs: dict[str, Callable]) -> Callable:
+    """The run that ends first when they start together, each on a core of its own."""
+    started = {multiprocessing.get_context("fork").Process(target=run): name for name, run in runs.items()}
+    for process in started:
+        process.start()
+    ended = multiprocessing.connection.wait([process.sentinel for process in started])
+    winner = next(process for process in started if process.sentinel in ended)
+    for process in started:
+        if process is not winner:
+            process.kill()
+        process.join()
+    expect(winner.exitcode, 0)
+    print(f"  pyfim uses {started[winner]}", file=sys.stderr)
+    return runs[started[winner]]
 
 
 def _job(spark, new_output, case: Case):

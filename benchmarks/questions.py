@@ -75,9 +75,8 @@ def _recommendations(spark, new_output, repeats: int) -> None:
         ),
     }
     race(contenders, 2)  # warms the Python workers
-    # MLlib runs once, since it takes minutes.
-    times = race({"MLlib transform": Contender(lambda: transform(theirs), check_all)}, 1)
-    times |= race(contenders, repeats)
+    peer = Contender(lambda: transform(theirs), check_all, is_slow=True)
+    times = race({"MLlib transform": peer} | contenders, repeats)
     print_table(
         f"Recommendations for {len(expected):,} baskets from {rule_count:,} rules: {RETAIL}, {CONFIDENCE}",
         ["Contender", "Seconds", "Speed-up"],

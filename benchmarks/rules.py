@@ -37,7 +37,9 @@ def _against_mllib(spark, new_output, repeats: int) -> None:
     for _ in range(3):
         wanted = _fingerprint(ours().rules())
 
-    peer = Contender(mllib, lambda output: expect(_fingerprint(spark.read.parquet(output)), wanted))
+    peer = Contender(
+        mllib, lambda output: expect(_fingerprint(spark.read.parquet(output)), wanted), is_slow=True
+    )
     job = Contender(ours, lambda lattice: expect(_fingerprint(lattice.rules()), wanted))
     times = race({"MLlib": peer, "job": job}, repeats)
     print_table(

@@ -34,7 +34,7 @@ def map_batches(
 
 @cache
 def _freeze_imports() -> None:
-    """Spark collects a worker's garbage after every task, which with Numba loaded takes a tenth of a second."""
+    """Spark collects a worker's garbage after every task, which is slow with Numba loaded."""
     gc.freeze()
 
 

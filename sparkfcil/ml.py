@@ -5,6 +5,7 @@ The names and parameters are MLlib's, so that a user switches by changing an imp
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, Self
 
 import pandas as pd  # type: ignore[import-untyped]
@@ -180,6 +181,11 @@ class _ModelReader(MLReader[FPGrowthModel]):
         metadata = DefaultParamsReader.loadMetadata(path, self.sc)
         if metadata["class"] != f"{__name__}.{FPGrowthModel.__name__}":
             raise InputError(f"{path} holds a {metadata['class']}. Fit and save a sparkfcil.ml model.")
-        model = FPGrowthModel(load(self.sparkSession, f"{path}/lattice"))._resetUid(metadata["uid"])
+        lattice = load(self.sparkSession, f"{path}/lattice")
+        if PurePath(path).parent.name == "stages":
+            # Saving a PipelineModel over itself deletes these files before this stage is asked to write.
+            tables = {name: lattice.table(name).localCheckpoint() for name in lattice.rows}
+            lattice = Lattice(lattice.spark, lattice.manifest, tables.__getitem__)
+        model = FPGrowthModel(lattice)._resetUid(metadata["uid"])
         DefaultParamsReader.getAndSetParams(model, metadata)
         return model

@@ -19,7 +19,7 @@ from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
 from sparkfcil.inputs.weights import weighted, weights_of
-from sparkfcil.pipeline.parcels import PIECES, Parcel, Parcels, packed, unpacked
+from sparkfcil.parcels import PIECES, Parcel, Parcels, packed, unpacked
 
 _STORED_BYTES_A_TASK = 128 << 20
 _MOST_TASKS = 1024  # more would make the parcels tiny; tasks spill instead
@@ -46,7 +46,7 @@ def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketS
         for columns in read(batches, tally):
             rows = _keyed_rows(columns, key_count, tally)
             for task, part in scattered(rows, key_count, tasks) if rows.num_rows else ():
-                yield from (Parcel(_ROWS, batch, task) for batch in part.to_batches())
+                yield from (Parcel(_ROWS, _compact(batch), task) for batch in part.to_batches())
         yield Parcel(_TALLY, pa.record_batch({reason: [count] for reason, count in tally.items()}))
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
@@ -113,10 +113,23 @@ def _key_values(column: pa.Array) -> pa.Array:
     return column
 
 
+def _compact(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """Columns that repeat their values travel as dictionaries, since bytes are what a shuffle pays for."""
+    for index, column in enumerate(rows.columns):
+        if pa.types.is_string(column.type) or pa.types.is_int64(column.type):
+            coded = pc.dictionary_encode(column)
+            if 3 * len(coded.dictionary) < len(column):
+                indices = coded.indices.cast(pa.from_numpy_dtype(np.min_scalar_type(len(coded.dictionary))))
+                compact = pa.DictionaryArray.from_arrays(indices, coded.dictionary, safe=False)
+                rows = rows.set_column(index, rows.schema.names[index], compact)
+    return rows
+
+
 def _received(batches: Batches, tally: Tally) -> Iterator[pa.Table]:
     for kind, batch, _ in unpacked(batches):
         if kind == _ROWS:
-            yield pa.table(batch)
+            columns = [c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for c in batch.columns]
+            yield pa.table(columns, names=batch.schema.names)
         else:
             tally.update(*batch.to_pylist())
 

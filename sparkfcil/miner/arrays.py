@@ -35,7 +35,7 @@ def taken(values: pa.Array | pa.RecordBatch, positions: np.ndarray | pa.Array) -
 
 
 def pooled(size: int, dtype: DTypeLike) -> np.ndarray:
-    """An unfilled array from Arrow's pool, which aligns it to a lane and reuses pages that numpy gives back."""
+    """An unfilled array from Arrow's pool, which aligns it to a lane and reuses freed pages."""
     return np.frombuffer(pa.allocate_buffer(size * np.dtype(dtype).itemsize), dtype)
 
 

@@ -23,14 +23,16 @@ _NO_ITEMS = np.zeros(1, np.int32), read_only(np.zeros(0), np.int32)
 
 class _Claimed(NamedTuple):
     closed: pa.RecordBatch
-    faces: faces.Faces
+    entering: faces.Faces
     edges: int
     most_wide: int
 
     def faces_and_items(self) -> faces.Faces:
         """Items are held in a narrow type, and widened a batch at a time."""
         offsets, codes = list_parts(self.closed["items"], None)
-        return self.faces._replace(item_offsets=offsets, items=read_only(copied(codes, np.int32), np.int32))
+        return self.entering._replace(
+            item_offsets=offsets, items=read_only(copied(codes, np.int32), np.int32)
+        )
 
 
 class Bucket:
@@ -82,8 +84,9 @@ class Bucket:
 
     def closed_itemsets(self) -> Iterator[Columns]:
         for closed, _, _, _ in self._batches:
-            support = np.divide(closed["freq"], self._root.baskets, out=pooled(len(closed), np.float64))
-            yield [closed["id"], closed["items"], closed["freq"], support, closed["is_maximal"]]
+            freq = copied(closed["freq"], np.int64)
+            support = np.divide(freq, self._root.baskets, out=pooled(len(closed), np.float64))
+            yield [closed["id"], closed["items"], freq, support, closed["is_maximal"]]
 
     def edges(self) -> Iterator[Columns]:
         for batch in self._batches:
@@ -107,7 +110,7 @@ class Bucket:
                 generators.list_generators(entering, hitting, found, longest)
                 if count := progress["written"]:
                     rows, items = found.row[:count], lists_from(found.item_offsets, found.items, count)
-                    yield [taken(closed["id"], rows), items, taken(closed["freq"], rows)]
+                    yield [taken(closed["id"], rows), items, taken(closed["freq"], rows).cast(pa.int64())]
 
 
 def _new_hitting(longest: int, most_faces: int) -> generators.Hitting:

@@ -29,6 +29,10 @@ class SingleFaces:
             self.reserve(self.targets + len(targets[part]))
             self.targets += faces.fold(self.table, targets[part], words[part])
 
+    def clear(self) -> None:
+        self.table.pairs.fill(0)
+        self.targets = 0
+
     def reserve(self, entries: int) -> None:
         if entries > 0.6 * (1 << self.table.bits):
             folded = self.folded()

@@ -94,7 +94,7 @@ class Searcher:
             words = pa.ListArray.from_arrays(
                 copied(ends, np.int32), copied(batch.wide_words[: ends[-1]], np.int64)
             )
-            numbers = [copied(column[:closed], np.int64) for column in (batch.id, batch.freq)]
+            numbers = [copied(batch.id[:closed], np.int64), narrowed(batch.freq[:closed], self.root.baskets)]
             columns, faces = (
                 [*numbers, batch.is_maximal[:closed], items],
                 [copied(batch.wide_target[:wide], np.int64), words],

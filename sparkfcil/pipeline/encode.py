@@ -23,8 +23,8 @@ from sparkfcil.miner.arrays import narrowed
 from sparkfcil.miner.encoding import counted, summed_counts
 from sparkfcil.miner.root import Root
 from sparkfcil.miner.warmup import compile_in_background
+from sparkfcil.parcels import PIECES, Flow, Parcel, Parcels, collected, packed, unpacked
 from sparkfcil.pipeline.census import Census
-from sparkfcil.pipeline.parcels import PIECES, Flow, Parcel, Parcels, collected, packed, unpacked
 
 BLOCK, COUNTS, CENSUS, FEW_COUNTS = range(4)
 

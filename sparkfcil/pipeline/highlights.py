@@ -18,7 +18,7 @@ def note_on(closed: Iterable[pa.RecordBatch], vocabulary: Vocabulary) -> str:
     labels = vocabulary.labels if vocabulary.names is None else vocabulary.names
     best: list[dict[str, Any]] = []
     for batch in closed:
-        freq, ids = batch["freq"].to_numpy(), batch["id"].to_numpy()
+        freq, ids = batch["freq"].to_numpy().astype(np.int64), batch["id"].to_numpy()
         rows = np.flatnonzero(freq >= (best[-1]["freq"] if len(best) == TOP else 0))
         rows = rows[np.diff(batch["items"].offsets)[rows] > 1]
         if len(rows) > TOP:

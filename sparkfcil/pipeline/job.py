@@ -10,11 +10,11 @@ from pyspark import StorageLevel
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.root import Root
+from sparkfcil.parcels import Flow
 from sparkfcil.pipeline.encode import encoding
 from sparkfcil.pipeline.highlights import top_itemsets
 from sparkfcil.pipeline.merge import checked, merged
 from sparkfcil.pipeline.mine import mined
-from sparkfcil.pipeline.parcels import Flow
 from sparkfcil.pipeline.plan import Split, plan
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.results.staging import Staging

@@ -10,9 +10,9 @@ from sparkfcil.miner.bucket import Bucket
 from sparkfcil.miner.folding import SingleFaces
 from sparkfcil.miner.labelling import schemas_for, table_batches
 from sparkfcil.miner.root import Root
+from sparkfcil.parcels import Flow, Parcels
 from sparkfcil.pipeline.highlights import note_on
 from sparkfcil.pipeline.mine import CLOSED, ITEMS, SINGLE_FACES, WIDE_FACES
-from sparkfcil.pipeline.parcels import Flow, Parcels
 from sparkfcil.results.tables import NOTES, Tables
 
 _COUNTED = ("closed_itemsets", "generators", "edges")

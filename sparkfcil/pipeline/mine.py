@@ -13,15 +13,15 @@ from sparkfcil.miner.folding import SingleFaces
 from sparkfcil.miner.labelling import items_batch
 from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
+from sparkfcil.parcels import Flow, Parcel, Parcels
 from sparkfcil.pipeline.encode import Encoded
-from sparkfcil.pipeline.parcels import Flow, Parcel, Parcels
 from sparkfcil.pipeline.plan import Plan
 from sparkfcil.pipeline.project import run_on_classes
 
 CLOSED, SINGLE_FACES, WIDE_FACES, ITEMS = range(4)
 
 # Edges are folded by target before the shuffle. This many targets take 130 MB.
-MOST_FOLDED = 4_500_000
+MOST_FOLDED = 4_000_000
 
 
 def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
@@ -42,7 +42,7 @@ def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
             singles.add(found.single_targets, found.single_faces)
             if singles.targets > MOST_FOLDED:
                 yield from _folded(singles, buckets)
-                singles = SingleFaces(MOST_FOLDED)
+                singles.clear()
         yield from _folded(singles, buckets)
 
     found = run_on_classes(encoded, root, plan.tasks, search)
@@ -51,7 +51,9 @@ def mined(encoded: Encoded, root: Root, plan: Plan, max_rows: int) -> Flow:
 
 def _folded(singles: SingleFaces, buckets: int) -> Parcels:
     targets, words = singles.folded()
-    return _by_bucket(SINGLE_FACES, pa.record_batch({"id": targets, "word": words}), buckets)
+    folded, at_once = pa.record_batch({"id": targets, "word": words}), 4096 * max(buckets, 64)
+    for start in range(0, len(folded), at_once):
+        yield from _by_bucket(SINGLE_FACES, folded[start : start + at_once], buckets)
 
 
 def _by_bucket(kind: int, batch: pa.RecordBatch, buckets: int) -> Iterator[Parcel]:

@@ -14,12 +14,12 @@ from sparkfcil.kernels.lattice.stack import MAX_PREFIX_DEPTH
 from sparkfcil.miner.encoding import Rows
 from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
+from sparkfcil.parcels import Parcel, Parcels, collected
 from sparkfcil.pipeline.encode import Encoded
-from sparkfcil.pipeline.parcels import Parcel, Parcels, collected
 from sparkfcil.pipeline.project import run_on_classes
 
 ENTRIES_PER_TASK = 40_000_000
-BYTES_PER_BUCKET = 250_000_000
+BYTES_PER_BUCKET = 200_000_000
 # In the survey's unit of work, which is about a nanosecond of search.
 LEAST_TASK_WORK, MOST_TASK_WORK = 2e8, 2e10
 # An estimate may be off by this much, so nearer to the limit the true counts decide.

@@ -7,8 +7,8 @@ import pyarrow as pa
 from sparkfcil.miner.arrays import narrowed
 from sparkfcil.miner.encoding import Rows, project
 from sparkfcil.miner.root import Interval, Root
+from sparkfcil.parcels import Flow, Parcel, Parcels
 from sparkfcil.pipeline.encode import Encoded, block_of
-from sparkfcil.pipeline.parcels import Flow, Parcel, Parcels
 
 Task = Callable[[Interval, list[Rows]], Parcels]
 

@@ -20,7 +20,7 @@ from sparkfcil.lattice import session_for
 from sparkfcil.limits import MAX_ROWS
 from sparkfcil.miner.arrays import taken
 from sparkfcil.miner.labelling import labelled
-from sparkfcil.pipeline.parcels import PIECES, Parcel, collected, packed
+from sparkfcil.parcels import PIECES, Parcel, collected, packed
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.questions.columns import items_column
 from sparkfcil.questions.options import TOP, RecommendOptions

@@ -6,8 +6,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-# Hashes: no dictionary, statistics or codec can do anything with them.
-RANDOM_COLUMNS = {"id", "closed_id", "src"}
+# Hashes, and ratios of several counts: a dictionary or a codec would take long and gain little.
+RANDOM_COLUMNS = {"id", "closed_id", "src"} | {
+    "confidence",
+    "lift",
+    "leverage",
+    "conviction",
+    "jaccard",
+    "kulczynski",
+    "zhang",
+}
 # Hashes in runs, which a codec shortens more cheaply than a dictionary would.
 RUN_COLUMNS = {"dst"}
 

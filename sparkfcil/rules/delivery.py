@@ -16,7 +16,7 @@ from pyspark.sql import functions as F
 from sparkfcil.errors import LimitError
 from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys
 from sparkfcil.items import Vocabulary
-from sparkfcil.pipeline.parcels import PIECES, Parcel, packed, unpacked
+from sparkfcil.parcels import PIECES, Parcel, packed, unpacked
 from sparkfcil.results.tables import Tables
 from sparkfcil.rules.graph import COLUMNS, LinkedLattice, TableParts, coded, linked
 from sparkfcil.rules.storage import Storage

@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 
 from sparkfcil.executors import Batches, deal, map_batches, own_errors
 from sparkfcil.limits import RowLimit
-from sparkfcil.pipeline.parcels import PIECES, Parcel, packed, unpacked
+from sparkfcil.parcels import PIECES, Parcel, packed, unpacked
 from sparkfcil.results.staging import Staging
 from sparkfcil.results.tables import Tables
 from sparkfcil.rules.delivery import Delivery

@@ -42,6 +42,7 @@ def test_a_pipeline_is_saved_and_loaded_with_exact_thresholds(spark, tmp_path):
     fitted = Pipeline.load(f"{tmp_path}/unfitted").fit(lines)
     fitted.save(f"{tmp_path}/fitted")
     fitted.stages[1].lattice.unpersist()
+    PipelineModel.load(f"{tmp_path}/fitted").write().overwrite().save(f"{tmp_path}/fitted")
     loaded = PipelineModel.load(f"{tmp_path}/fitted")
     assert loaded.stages[1].uid == miner.uid
     assert loaded.transform(spark.sql("select 'x' line")).first().next == ["y"]

@@ -75,7 +75,7 @@ def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
     if not lattice.rows["items"]:
         best = manifest["best_item_freq"]
         parts.append(f"No item is frequent: the best reaches {best:,} of {baskets:,}. Lower the threshold.")
-    elif top := manifest.get("top_itemsets"):
+    elif top := manifest["top_itemsets"]:
         rows = [(s["freq"], percent(s["freq"] / baskets), itemset_text(s["items"], s["length"])) for s in top]
         parts.append(table(["freq", "support", "most frequent closed itemsets"], rows, text_columns=1))
     return "\n\n".join([*parts, written_to(args)])

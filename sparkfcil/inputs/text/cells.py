@@ -74,7 +74,7 @@ class Rows:
 
 def split(text: bytes, dialect: Dialect, name: str) -> tuple[Rows, bytes]:
     """The rows of UTF-8 text that ends in a newline, and the rest, if it ends inside a quoted cell."""
-    from sparkfcil.inputs.text.splitter import STRAY_QUOTE, split_cells  # importing Numba takes a while
+    from sparkfcil.kernels.splitter import STRAY_QUOTE, split_cells  # importing Numba takes a while
 
     data, cell_ends, row_ends = (np.empty(len(text) + 1, kind) for kind in (np.uint8, np.int32, np.int32))
     cell_ends[0] = row_ends[0] = 0

@@ -17,7 +17,6 @@ from sparkfcil.kernels.lanes import (
     repeated,
     store,
     total,
-    zero_words,
 )
 from sparkfcil.kernels.lattice.stack import INDEX_BITS, ROW_HEADER, Record, Search, extension
 from sparkfcil.kernels.words import lowest_bit, popcount

@@ -4,7 +4,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from sparkfcil.executors import deal, partition_keys
-from sparkfcil.pipeline.parcels import Parcel, packed, unpacked
+from sparkfcil.parcels import Parcel, packed, unpacked
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
