@@ -12,6 +12,7 @@ SUITES = [
     "rules",
     "startup",
     "anatomy",
+    "processors",
     "reading",
     "questions",
 ]

@@ -13,10 +13,13 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparkfcil import errors
+from sparkfcil.redaction import redacted
 
 Batches = Iterator[pa.RecordBatch]
 
 _OWN_ERROR = re.compile(r"^sparkfcil\.errors\.(\w+): (.*?)(?:\n\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL)
+_UNREADABLE_FILE = re.compile(r"\[FAILED_READ_FILE[\w.]*\] [^\n]*? file (\S+?)\.(?:\s|$)")
+_CAUSE = re.compile(r"^Caused by: [\w.$]+: (.*?)\.?$", re.MULTILINE)
 
 
 def map_batches(
@@ -40,7 +43,7 @@ def _freeze_imports() -> None:
 
 @contextmanager
 def own_errors() -> Iterator[None]:
-    """Around a Spark action: raise a sparkfcil error from an executor as itself, not as Spark's wrapper."""
+    """Around a Spark action: raise an executor's own error as itself, and a damaged file as bad input."""
     try:
         yield
     except errors.SparkfcilError:
@@ -48,6 +51,10 @@ def own_errors() -> Iterator[None]:
     except Exception as wrapper:
         if found := _OWN_ERROR.search(str(wrapper)):
             raise getattr(errors, found[1])(found[2].strip()) from None
+        if found := _UNREADABLE_FILE.search(str(wrapper)):
+            cause = ["", *_CAUSE.findall(str(wrapper))][-1]
+            message = f"Spark cannot read {found[1]}: {cause[:300]}. Repair the file, or leave it out."
+            raise errors.InputError(redacted(message)) from None
         raise
 
 

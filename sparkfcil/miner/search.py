@@ -85,26 +85,21 @@ class Searcher:
         s.nodes[0]["on_start"], s.nodes[0]["on_stop"] = bool(start), True
 
     def found(self) -> Iterator[Found]:
+        code_type = np.min_scalar_type(len(self.root.vocabulary))
         for batch in self._batches():
             closed, singles, wide = self.state["closed"], self.state["singles"], self.state["wide"]
-            offsets, ends = copied(batch.item_offsets[: closed + 1], np.int32), batch.wide_offsets[: wide + 1]
-            items = pa.ListArray.from_arrays(
-                offsets, narrowed(batch.items[: offsets[-1]], len(self.root.vocabulary))
-            )
-            words = pa.ListArray.from_arrays(
-                copied(ends, np.int32), copied(batch.wide_words[: ends[-1]], np.int64)
-            )
-            numbers = [copied(batch.id[:closed], np.int64), narrowed(batch.freq[:closed], self.root.baskets)]
-            columns, faces = (
-                [*numbers, batch.is_maximal[:closed], items],
-                [copied(batch.wide_target[:wide], np.int64), words],
-            )
-            yield Found(
-                pa.record_batch(columns, names=["id", "freq", "is_maximal", "items"]),
-                batch.single_target[:singles],
-                batch.single_face[:singles],
-                pa.record_batch(faces, names=["id", "words"]),
-            )
+            itemsets = {
+                "id": copied(batch.id[:closed], np.int64),
+                "freq": narrowed(batch.freq[:closed], self.root.baskets),
+                "is_maximal": batch.is_maximal[:closed],
+                "items": _copied_lists(batch.item_offsets[: closed + 1], batch.items, code_type),
+            }
+            wide_faces = {
+                "id": copied(batch.wide_target[:wide], np.int64),
+                "words": _copied_lists(batch.wide_offsets[: wide + 1], batch.wide_words, np.dtype(np.int64)),
+            }
+            single_faces = batch.single_target[:singles], batch.single_face[:singles]
+            yield Found(pa.record_batch(itemsets), *single_faces, pa.record_batch(wide_faces))
 
     def survey(self, probes: int, seed: int = 1, within: Interval | None = None) -> np.ndarray:
         """Weighted samples of the nodes, in depth-first order, from about `probes` random descents."""
@@ -141,6 +136,10 @@ class Searcher:
                 larger[: len(arena)] = arena
                 arena, self._arrays = larger, self._arrays._replace(**{name: larger})
             self.state[f"{name}_size"] = len(arena)
+
+
+def _copied_lists(offsets: np.ndarray, values: np.ndarray, dtype: np.dtype) -> pa.ListArray:
+    return pa.ListArray.from_arrays(copied(offsets, np.int32), copied(values[: offsets[-1]], dtype))
 
 
 def _new_batch(closed: int, size: int, sampled: bool = False) -> stack.Batch:

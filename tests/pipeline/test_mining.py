@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 
@@ -152,6 +153,22 @@ def test_the_limit_holds_for_the_true_total_with_generators(spark, tmp_path, sto
         output = tmp_path / "out" if stored else None
         sparkfcil.mine(pairs, min_count=1, max_rows=50_000, split=Split(buckets=4), output=output)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_file_that_is_cut_short_is_bad_input(spark, tmp_path):
+    whole = gzip.compress("\n".join(f"{n} {n % 7}" for n in range(200_000)).encode())
+    (tmp_path / "in.dat.gz").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(InputError, match=r"cannot read \S*in.dat.gz: Unexpected end"):
+        sparkfcil.mine(tmp_path / "in.dat.gz", min_count=2)
+
+
+def test_nothing_frequent_in_many_partitions(spark):
+    frame = frame_of(spark, [[item] for item in range(30)], encode.FEW_PARTITIONS + 2)
+    lattice = sparkfcil.mine(frame, min_count=2)
+    assert (rows_of(lattice), lattice.manifest["best_item_freq"]) == (
+        [[(0, [], 30, 1.0, True)], [(0, [], 30)], []],
+        1,
+    )
 
 
 def test_no_baskets_says_what_where_removed(spark):

@@ -77,7 +77,7 @@ def equals_among_suspects(s: Search, node: Record, key: int, suspects: int) -> i
         # The lane that told a suspect apart from one extension will mostly do so for the next.
         other, telling = s.suspects[at], s.telling_lane[at]
         outside = load(words, tids + telling) & ~load(words, (other >> INDEX_BITS) + telling)
-        if zero_words(outside) + (other != key) <= 0xFF:
+        if zero_words(outside) + (other != key) <= 0xFF:  # told apart, or itself, in one branch
             continue
         if not extension(s, node, key & INDEX_MASK).dsbv & extension(s, node, other & INDEX_MASK).bit:
             telling = first_outside(words, tids, other >> INDEX_BITS, node.width)

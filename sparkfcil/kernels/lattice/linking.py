@@ -97,30 +97,46 @@ def equals_in_list(s: Search, node: Record, index: int, subsumers: int) -> int:
 
 
 @step
-def link(s: Search, node: Record) -> None:
-    state, listed, suspects, is_dense = s.state[0], node.count, 0, True
-    on_rows, singles = not node.width, state.singles
-    if not on_rows:
-        listed, is_dense = list_uncovered(s, node)
-        if is_dense:
-            suspects = list_suspects(s, node, listed) if listed > 1 else 0
-        else:
-            sketch_all(s, node)
-            mark_duplicates(s, node)
-        if is_dense and not suspects and node.length < SINGLE_POSITIONS:
-            for at in range(listed):
-                singles = emit_single_edge(s, node, s.keys[at] & INDEX_MASK, singles)
-            listed = 0
-    for at in range(listed):
-        index = at if on_rows else s.keys[at] & INDEX_MASK
-        if on_rows:
-            equals = equals_in_list(s, node, index, subsumers_in_rows(s, node, index))
-        elif is_dense:
-            equals = equals_among_suspects(s, node, s.keys[at], suspects)
-        else:
-            equals = equals_by_sketch(s, node, s.keys[at])
+def link_on_rows(s: Search, node: Record, singles: int) -> int:
+    for index in range(node.count):
+        equals = equals_in_list(s, node, index, subsumers_in_rows(s, node, index))
         singles = emit_edge(s, node, index, equals, singles)
-    state.singles = singles
+    return singles
+
+
+@step
+def link_dense(s: Search, node: Record, uncovered: int, singles: int) -> int:
+    suspects = list_suspects(s, node, uncovered) if uncovered > 1 else 0
+    if not suspects and node.length < SINGLE_POSITIONS:
+        for at in range(uncovered):
+            singles = emit_single_edge(s, node, s.keys[at] & INDEX_MASK, singles)
+        return singles
+    for at in range(uncovered):
+        equals = equals_among_suspects(s, node, s.keys[at], suspects)
+        singles = emit_edge(s, node, s.keys[at] & INDEX_MASK, equals, singles)
+    return singles
+
+
+@step
+def link_by_sketches(s: Search, node: Record, uncovered: int, singles: int) -> int:
+    sketch_all(s, node)
+    mark_duplicates(s, node)
+    for at in range(uncovered):
+        singles = emit_edge(s, node, s.keys[at] & INDEX_MASK, equals_by_sketch(s, node, s.keys[at]), singles)
+    return singles
+
+
+@step
+def link(s: Search, node: Record) -> None:
+    state = s.state[0]
+    if not node.width:
+        state.singles = link_on_rows(s, node, state.singles)
+        return
+    uncovered, is_dense = list_uncovered(s, node)
+    if is_dense:
+        state.singles = link_dense(s, node, uncovered, state.singles)
+    else:
+        state.singles = link_by_sketches(s, node, uncovered, state.singles)
 
 
 @step
