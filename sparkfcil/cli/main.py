@@ -38,7 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         verbose = args.verbose
         with Runtime(args) as runtime, showing_progress(runtime, quiet=args.quiet):
             text = COMMANDS[arguments[0]].run(args, runtime)
-        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+        encoding = sys.stdout.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding))
         return 0
     except SparkfcilError as error:
         return _fail(str(error), error.exit_status)
