@@ -59,6 +59,7 @@ def _settings(serializer: str) -> dict[str, str]:
 def _mllib(spark, new_output, case: Case, partitions: int) -> Contender:
     lists = case.baskets().to_pylist()
     frequent = round(sum(fim.fpgrowth(lists, supp=-case.count, report="#").values()))
+    frequent += 2 ** len(set(lists[0]).intersection(*lists)) - 1  # pyfim leaves out the root's subsets
 
     def mine() -> str:
         items = F.split(F.trim("value"), " ").cast("array<int>")
