@@ -15,8 +15,8 @@ from benchmarks.harness import Contender, expect, print_table, race, scratch, se
 CASES = {
     Case("retail", 10, 438_042): Case("retail", 300),
     Case("T10I4D100K", 500, 1_800): Case("T10I4D100K", 3000),
-    Case("chess", 1100): Case("chess", 1700),
-    Case("mushroom", 300): Case("mushroom", 900),
+    Case("chess", 959, 45_414_104): Case("chess", 1700),
+    Case("mushroom", 110): Case("mushroom", 900),
 }
 PARTITIONS = [2, 8, 32]
 SERIALIZERS = ["JavaSerializer", "KryoSerializer"]
