@@ -1,7 +1,9 @@
 """Running Arrow functions on the executors, and dealing rows to chosen partitions."""
 
 import gc
+import os
 import re
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -60,6 +62,12 @@ def own_errors() -> Iterator[None]:
 
 def core_count(spark: SparkSession) -> int:
     return spark.sparkContext.defaultParallelism
+
+
+def spill_folder() -> str:
+    """For a task's temporary files: where Spark itself spills."""
+    folder = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]
+    return folder if os.path.isdir(folder) else tempfile.gettempdir()
 
 
 def partition_keys(partitions: int) -> np.ndarray:

@@ -31,6 +31,13 @@ def item_hashes(labels: pa.Array) -> np.ndarray:
     return np.fromiter(hashes, np.uint64, len(texts)).view(np.int64)
 
 
+def codes_of_labels(known: pa.Array, labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Positions in `known`, or -1. Items of another type are matched as text, so "42" finds 42."""
+    if labels.type != known.type:
+        labels, known = labels.cast(pa.string()), known.cast(pa.string())
+    return np.require(pc.index_in(labels, value_set=known).fill_null(-1).to_numpy(), np.int32, ["C", "W"])
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """The frequent items in sorted order. Kernels know an item by its position here, its *code*."""
@@ -51,7 +58,6 @@ class Vocabulary:
     def hashes(self) -> np.ndarray:
         return item_hashes(self.labels)
 
-    def codes_of(self, labels: pa.Array) -> np.ndarray:
+    def codes_of(self, labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """Each label's code, or -1 where it is not a frequent item."""
-        found = pc.index_in(labels.cast(self.labels.type), value_set=self.labels)
-        return found.fill_null(-1).to_numpy(zero_copy_only=False, writable=True)
+        return codes_of_labels(self.labels, labels)

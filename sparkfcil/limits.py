@@ -1,8 +1,7 @@
 """The limits of the miner, and the one on a result's size that keeps a mistyped threshold in check."""
 
-from numbers import Integral
-
-from sparkfcil.errors import InputError, LimitError
+from sparkfcil.errors import LimitError
+from sparkfcil.thresholds import positive_count
 
 MAX_ROWS = 1_000_000_000
 
@@ -16,9 +15,7 @@ class RowLimit:
     """Counts rows, and raises LimitError once there are too many."""
 
     def __init__(self, max_rows: int, remedy: str = "Raise the threshold") -> None:
-        self.max_rows, self.remedy, self.rows = max_rows, remedy, 0
-        if isinstance(max_rows, bool) or not isinstance(max_rows, Integral) or max_rows < 1:
-            raise InputError(f"--max-rows takes a whole number of at least 1, not {max_rows!r}.")
+        self.max_rows, self.remedy, self.rows = positive_count(max_rows, "--max-rows"), remedy, 0
 
     def add(self, rows: int) -> None:
         self.rows += rows

@@ -20,6 +20,16 @@ def exact_share(value: Share, option: str) -> Fraction:
         raise InputError(f"{option} takes a share such as 0.01 or 1%, not {text!r}.") from None
 
 
+def positive_count(value: object, option: str, remedy: str = "") -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{option} takes a whole number of at least 1, not {value!r}. {remedy}".rstrip())
+    return int(value)
+
+
+def optional_count(value: object, option: str) -> int | None:
+    return None if value is None else positive_count(value, option)
+
+
 @dataclass(frozen=True)
 class Threshold:
     """The least support or the least count of a frequent pattern: one of the two is set."""
@@ -32,12 +42,8 @@ class Threshold:
         if min_support is not None and min_count is not None:
             raise InputError("Give --min-support or --min-count, not both.")
         if min_count is not None:
-            if isinstance(min_count, bool) or not isinstance(min_count, Integral) or min_count < 1:
-                raise InputError(
-                    f"--min-count takes a whole number of at least 1, not {min_count!r}. "
-                    "For a share of the baskets use --min-support."
-                )
-            return cls(None, int(min_count))
+            remedy = "For a share of the baskets use --min-support."
+            return cls(None, positive_count(min_count, "--min-count", remedy))
         if min_support is None:
             raise InputError("Give a threshold: --min-support 1% or --min-count 60, for example.")
         support = exact_share(min_support, "--min-support")

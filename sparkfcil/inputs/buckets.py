@@ -1,6 +1,5 @@
 """Bringing rows with equal keys together, in memory where they fit and through local files where not."""
 
-import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -10,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparkfcil.executors import spill_folder
 from sparkfcil.inputs.tables import chunks
 
 GROUP_BYTES = 192 << 20  # the most that a task groups in memory
@@ -46,9 +46,8 @@ def gathered(tables: Iterable[pa.Table], key_count: int, level: int = 1) -> Iter
 
 
 def _spilled(tables: Iterator[pa.Table], key_count: int, level: int) -> Iterator[pa.Table]:
-    scratch = os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0]
     with ExitStack() as stack:
-        folder = scratch if os.path.isdir(scratch) else None
+        folder = spill_folder()
         files = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(_FAN_OUT)]
         writers: dict[int, pa.RecordBatchStreamWriter] = {}
         for chunk in chunks(batch for table in tables for batch in table.to_batches()):

@@ -46,14 +46,7 @@ def codes_of_lists(
     """
     offsets = np.zeros(len(lists) + 1, np.int64)
     np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), out=offsets[1:])
-    return offsets, codes_of_labels(vocabulary.labels, pc.list_flatten(lists))
-
-
-def codes_of_labels(known: pa.Array, labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """Positions in `known`, or -1. Items of another type are matched as text, so "42" finds 42."""
-    if labels.type != known.type:
-        labels, known = labels.cast(pa.string()), known.cast(pa.string())
-    return np.require(pc.index_in(labels, value_set=known).fill_null(-1).to_numpy(), np.int32, ["C", "W"])
+    return offsets, vocabulary.codes_of(pc.list_flatten(lists))
 
 
 def coded_partition(

@@ -21,7 +21,7 @@ from sparkfcil.inputs.tables import chunks
 from sparkfcil.items import Vocabulary
 from sparkfcil.miner.arrays import taken
 from sparkfcil.miner.labelling import labelled
-from sparkfcil.pipeline.coded import coded_partition, codes_of_labels, vocabulary_of
+from sparkfcil.pipeline.coded import coded_partition, vocabulary_of
 from sparkfcil.questions.columns import column_named, items_column
 from sparkfcil.questions.index import PARTITION_ROWS, ClosureIndex
 from sparkfcil.results.schemas import items_of
@@ -118,7 +118,7 @@ def _answer_cell(batches: Batches, vocabulary: Vocabulary) -> Iterator[list[pa.A
             kept = block.codes >= 0  # null and blank items are dropped, as they are from baskets
             found = index.closure_rows(
                 np.append(0, np.cumsum(kept))[block.offsets],
-                codes_of_labels(vocabulary.labels, block.labels)[block.codes[kept]],
+                vocabulary.codes_of(block.labels)[block.codes[kept]],
             )
             answered = np.flatnonzero(found >= 0)
             for start in range(0, len(answered), ANSWERS_PER_BATCH):

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sparkfcil.items import Vocabulary
-from sparkfcil.pipeline.coded import codes_of_labels, require_items
+from sparkfcil.pipeline.coded import require_items
 
 Item = str | int
 Row = dict[str, Any]
@@ -78,7 +78,5 @@ def _names(vocabulary: Vocabulary, items: Collection[Item]) -> dict[Item, str]:
     if vocabulary.names is None:
         return {}
     labels = sorted(items)
-    names = vocabulary.names.take(
-        codes_of_labels(vocabulary.labels, pa.array(labels, vocabulary.labels.type))
-    )
+    names = vocabulary.names.take(vocabulary.codes_of(pa.array(labels, vocabulary.labels.type)))
     return {item: name for item, name in zip(labels, names.to_pylist(), strict=True) if name != str(item)}

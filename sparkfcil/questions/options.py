@@ -1,12 +1,11 @@
 """The options of the questions, checked without Spark so that a mistake is refused at once."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from sparkfcil.errors import InputError
 from sparkfcil.limits import MAX_ROWS, RowLimit
-from sparkfcil.thresholds import Share, Threshold
+from sparkfcil.thresholds import Share, Threshold, optional_count
 
 KINDS = ("frequent", "maximal")
 SCORES = ("confidence", "lift")
@@ -23,7 +22,7 @@ class ItemsetOptions:
 
     def __post_init__(self) -> None:
         _require_choice(self.kind, KINDS, "--kind")
-        _require_size(self.max_length, "--max-length")
+        optional_count(self.max_length, "--max-length")
         self.limit()
         self.threshold()
 
@@ -60,17 +59,12 @@ class RecommendOptions:
     max_rows: int = MAX_ROWS
 
     def __post_init__(self) -> None:
-        _require_size(self.top, "--top")
+        optional_count(self.top, "--top")
         _require_choice(self.score, SCORES, "--score")
         self.limit()
 
     def limit(self) -> RowLimit:
         return RowLimit(self.max_rows, "Lower --top")
-
-
-def _require_size(value: object, option: str) -> None:
-    if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1):
-        raise InputError(f"{option} takes a whole number of at least 1, not {value!r}.")
 
 
 def _require_choice(value: object, choices: tuple[str, ...], option: str) -> None:

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock
+from sparkfcil.items import codes_of_labels
 from sparkfcil.kernels.questions.matching import NO_OFFER, Scratch, Trie, best_offers
 from sparkfcil.miner.arrays import list_parts, read_only, taken
 from sparkfcil.miner.labelling import labelled
-from sparkfcil.pipeline.coded import codes_of_labels
 from sparkfcil.results.schemas import items_of
 
 SIDES = ("antecedent", "consequent")

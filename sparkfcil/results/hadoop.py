@@ -1,7 +1,6 @@
 """Storage as Spark sees it, through the JVM's Hadoop file systems."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
@@ -14,9 +13,7 @@ from pyspark.sql import SparkSession
 
 from sparkfcil.errors import InputError
 from sparkfcil.redaction import redacted
-from sparkfcil.results.store import AnyPath, LocalStore, Store, local_path
-
-_SCHEME = re.compile(r"[a-zA-Z][\w+.-]+:/")
+from sparkfcil.results.store import SCHEME, AnyPath, LocalStore, Store, local_path
 
 
 @lru_cache(maxsize=32)
@@ -74,10 +71,10 @@ class Hadoop:
     def qualified(self, path: AnyPath) -> str:
         """A real local path, or else a full URI. No store but the default one is contacted."""
         text = os.fspath(path)
-        if text.startswith("file:") or (self.default_is_local and not _SCHEME.match(text)):
+        if text.startswith("file:") or (self.default_is_local and not SCHEME.match(text)):
             return local_path(text)
         with _os_errors():
-            if _SCHEME.match(text):
+            if SCHEME.match(text):
                 default = self.java("org.apache.hadoop.fs.FileSystem").getDefaultUri(self.configuration)
                 if text.startswith(f"{default.getScheme()}:"):
                     return self.path(text).makeQualified(default, self.path("/")).toString()
@@ -91,7 +88,7 @@ class Hadoop:
             raise InputError("The result's path is empty. Name a folder.")
         try:
             full = self.qualified(path)
-            return (HadoopStore(self, full) if _SCHEME.match(full) else LocalStore()), full
+            return (HadoopStore(self, full) if SCHEME.match(full) else LocalStore()), full
         except OSError as error:
             raise InputError(
                 f"Spark cannot reach {redacted(os.fspath(path))}: {error}. "

@@ -1,12 +1,15 @@
 """The few file operations that publishing needs, and their form on the driver's own disk."""
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
 AnyPath = str | os.PathLike[str]
+
+SCHEME = re.compile(r"([a-zA-Z][\w+.-]+):/")
 
 
 class Store(Protocol):

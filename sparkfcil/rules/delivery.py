@@ -1,7 +1,5 @@
 """Bringing a lattice to the tasks that derive its rules. A rule may need any closed subset: each gets all."""
 
-import os
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
@@ -14,7 +12,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparkfcil.errors import LimitError
-from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys
+from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys, spill_folder
 from sparkfcil.items import Vocabulary
 from sparkfcil.parcels import PIECES, Parcel, packed, unpacked
 from sparkfcil.results.tables import Tables
@@ -75,14 +73,9 @@ def delivery(
 
     def load(batches: Batches) -> tuple[LinkedLattice, int]:
         share, parts = read(batches)
-        return linked(parts, vocabulary, Storage(_scratch_folder() if is_large else None)), share
+        return linked(parts, vocabulary, Storage(spill_folder() if is_large else None)), share
 
     return Delivery(frame, tasks, load)
-
-
-def _scratch_folder() -> str:
-    """Where Spark itself spills."""
-    return os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0] or tempfile.gettempdir()
 
 
 def _local_files(spark: SparkSession, frames: dict[str, DataFrame]) -> dict[str, list[str]]:

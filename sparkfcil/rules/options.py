@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from numbers import Integral
 from typing import Any
 
 from sparkfcil.errors import InputError
 from sparkfcil.rules.constraints import Item, Side
-from sparkfcil.thresholds import Share, exact_share
+from sparkfcil.thresholds import Share, exact_share, optional_count
 
 BASES = ("min-max", "reduced", "exact", "luxenburger", "all")
 MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "jaccard", "kulczynski", "zhang")
@@ -80,7 +79,7 @@ class RuleOptions:
             raise InputError("--by says how --top ranks the rules. Add --top N.")
         if correction and significance is None:
             raise InputError("--correction applies to a test. Add --significance 0.05, for example.")
-        if (top := _count(top, "--top")) and top > MAX_TOP:
+        if (top := optional_count(top, "--top")) and top > MAX_TOP:
             raise InputError(f"--top takes at most {MAX_TOP:,}. For more, sort the whole result in Spark.")
         return cls(
             min_confidence=confidence,
@@ -152,12 +151,6 @@ def _lift(value: Share | None) -> Fraction | None:
     raise InputError(f"--min-lift takes a ratio such as 1.5, not {value!r}.")
 
 
-def _count(value: int | None, flag: str) -> int | None:
-    if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or value < 1):
-        raise InputError(f"{flag} takes a whole number of at least 1, not {value!r}.")
-    return None if value is None else int(value)
-
-
 def _choice(value: str | None, flag: str, choices: tuple[str, ...], default: str) -> str:
     if value not in (None, *choices):
         raise InputError(f"{flag} must be one of {', '.join(choices)}, not {value!r}.")
@@ -170,4 +163,6 @@ def _side(name: str, required: Items, barred: Items, max_size: int | None) -> Si
             return ()
         return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else (items,)
 
-    return Side(required=listed(required), barred=listed(barred), max_size=_count(max_size, f"--max-{name}"))
+    return Side(
+        required=listed(required), barred=listed(barred), max_size=optional_count(max_size, f"--max-{name}")
+    )

@@ -3,14 +3,13 @@
 import argparse
 import json
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from sparkfcil.cli.session import Runtime
 from sparkfcil.cli.text import facts, itemset_text, percent, table
-from sparkfcil.results.store import local_path
+from sparkfcil.results.store import SCHEME, local_path
 
 if TYPE_CHECKING:
     from sparkfcil.questions.lookup import Answer, Item
@@ -55,7 +54,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
 
 def _is_local(args: argparse.Namespace) -> bool:
-    if scheme := re.match(r"([a-zA-Z][\w+.-]+):/", args.lattice):
+    if scheme := SCHEME.match(args.lattice):
         return scheme[1] == "file"
     on_cluster = args.master or args.spark_conf or any(map(os.environ.get, _CLUSTER_SETTINGS))
     return os.path.exists(local_path(args.lattice)) or not on_cluster
