@@ -10,6 +10,12 @@ __version__ = "0.1.0"
 # Imported on first use, so that `sparkfcil.local` loads no pyspark and the command starts quickly.
 _HOMES = {
     "Lattice": "sparkfcil.lattice",
+    "diff": "sparkfcil.changes.job",
+    "export_graph": "sparkfcil.reporting.graph_files",
+    "mine_sequences": "sparkfcil.sequences.mining",
+    "query": "sparkfcil.queries.answering",
+    "report": "sparkfcil.reporting.page",
+    "itemsets": "sparkfcil.listing.routes",
     "load": "sparkfcil.lattice",
     "mine": "sparkfcil.lattice",
     "profile": "sparkfcil.profiling",

@@ -64,6 +64,11 @@ def core_count(spark: SparkSession) -> int:
     return spark.sparkContext.defaultParallelism
 
 
+def is_local(spark: SparkSession) -> bool:
+    """Whether tasks run on this machine, and so see its disk."""
+    return str(spark.sparkContext.master).partition("[")[0] == "local"
+
+
 def spill_folder() -> str:
     """For a task's temporary files: where Spark itself spills."""
     folder = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]

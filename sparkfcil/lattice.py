@@ -11,8 +11,8 @@ from sparkfcil.errors import InputError
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 from sparkfcil.limits import MAX_ROWS, RowLimit
+from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.job import MiningJob, mining_job
-from sparkfcil.pipeline.plan import Split
 from sparkfcil.results.catalog import save_tables
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.store import AnyPath

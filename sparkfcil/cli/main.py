@@ -7,7 +7,20 @@ from collections.abc import Sequence
 
 from sparkfcil import __version__
 from sparkfcil.cli.arguments import Parser, add_running_arguments
-from sparkfcil.cli.commands import itemsets, mine, profile, recommend, rules, support
+from sparkfcil.cli.commands import (
+    bundle,
+    diff,
+    graph,
+    itemsets,
+    mine,
+    profile,
+    query,
+    recommend,
+    report,
+    rules,
+    sequences,
+    support,
+)
 from sparkfcil.cli.config import parse_with_config
 from sparkfcil.cli.progress import showing_progress
 from sparkfcil.cli.session import Runtime
@@ -16,12 +29,18 @@ from sparkfcil.redaction import redacted
 
 # Each has a docstring, `add_arguments(parser)`, and `run(args, runtime)`, which returns the text to print.
 COMMANDS = {
+    "profile": profile,
     "mine": mine,
     "rules": rules,
     "itemsets": itemsets,
     "support": support,
     "recommend": recommend,
-    "profile": profile,
+    "sequences": sequences,
+    "query": query,
+    "diff": diff,
+    "report": report,
+    "graph": graph,
+    "bundle": bundle,
 }
 
 

@@ -34,6 +34,8 @@ class Found(NamedTuple):
 class Searcher:
     """The search of one interval. `rows` must hold every basket of the classes that it touches."""
 
+    kernel = staticmethod(bvcl.search)
+
     def __init__(self, root: Root, rows: Sequence[Rows], interval: Interval) -> None:
         self.root = root
         counted = root.checksum(interval.classes, root.vocabulary.freq[root.classes])
@@ -121,7 +123,7 @@ class Searcher:
                 )
             state["closed"] = state["singles"] = state["wide"] = 0
             self._fit_arenas()
-            while (status := bvcl.search(self._arrays)) == stack.ARENA_FULL:
+            while (status := self.kernel(self._arrays)) == stack.ARENA_FULL:
                 self._fit_arenas()
             if status == stack.BATCH_FULL and not state["closed"]:
                 size *= 2  # one node alone did not fit

@@ -11,11 +11,12 @@ from sparkfcil.inputs.source import BasketSource
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.root import Root
 from sparkfcil.parcels import Flow
+from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.encode import encoding
 from sparkfcil.pipeline.highlights import top_itemsets
 from sparkfcil.pipeline.merge import checked, merged
 from sparkfcil.pipeline.mine import mined
-from sparkfcil.pipeline.plan import Split, plan
+from sparkfcil.pipeline.plan import plan
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.results.staging import Staging
 from sparkfcil.results.tables import Tables

@@ -10,20 +10,23 @@ import pyarrow as pa
 
 from sparkfcil.errors import LimitError
 from sparkfcil.executors import core_count
-from sparkfcil.kernels.lattice.stack import MAX_PREFIX_DEPTH
 from sparkfcil.miner.encoding import Rows
 from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
 from sparkfcil.parcels import Parcel, Parcels, collected
+from sparkfcil.pipeline.balance import (
+    ENTRIES_PER_TASK,
+    ESTIMATE_MARGIN,
+    Split,
+    digest_of,
+    even_tasks,
+    survey_size,
+    total,
+)
 from sparkfcil.pipeline.encode import Encoded
 from sparkfcil.pipeline.project import run_on_classes
 
-ENTRIES_PER_TASK = 40_000_000
 BYTES_PER_BUCKET = 200_000_000
-# In the survey's unit of work, which is about a nanosecond of search.
-LEAST_TASK_WORK, MOST_TASK_WORK = 2e8, 2e10
-# An estimate may be off by this much, so nearer to the limit the true counts decide.
-ESTIMATE_MARGIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -45,21 +48,10 @@ class Plan:
     estimate: Estimate
 
 
-@dataclass(frozen=True)
-class Split:
-    """Overrides the planner's choices. The result is the same for every split."""
-
-    tasks: int | None = None
-    buckets: int | None = None
-    prefix_depth: int = MAX_PREFIX_DEPTH
-    entries_per_task: int = ENTRIES_PER_TASK
-
-
 def plan(encoded: Encoded, root: Root, max_rows: int, split: Split) -> Plan:
     cores = core_count(encoded.source.frame.sparkSession)
     shards = shards_of(encoded, root, split.entries_per_task)
-    probes = max(200, max(2000, 200 * cores) // len(shards))
-    points = max(64, 32 * cores // len(shards))
+    probes, points = survey_size(cores, len(shards))
 
     def survey(shard: Interval, rows: list[Rows]) -> Parcels:
         samples = Searcher(root, rows, shard).survey(probes)
@@ -69,15 +61,8 @@ def plan(encoded: Encoded, root: Root, max_rows: int, split: Split) -> Plan:
     estimate = _estimate(digests)
     if estimate.rows > ESTIMATE_MARGIN * max_rows:
         raise _too_large(encoded, root, estimate, max_rows)
-    works = [float(digest["work"].to_numpy().sum()) for digest in digests]
-    waves = math.ceil(sum(works) / (cores * MOST_TASK_WORK))
-    count = split.tasks or max(1, min(cores * waves, int(sum(works) / LEAST_TASK_WORK)))
-    tasks = []
-    for shard, digest, work in zip(shards, digests, works, strict=True):
-        parts = round(count * work / sum(works)) if work else 1
-        tasks += [(work / max(parts, 1), task) for task in cut(shard, digest, parts, split.prefix_depth)]
-    heaviest_first = [task for _, task in sorted(tasks, key=lambda pair: -pair[0])]
-    return Plan(heaviest_first, split.buckets or _bucket_count(estimate, len(tasks), cores), estimate)
+    tasks = even_tasks(shards, digests, cores, split)
+    return Plan(tasks, split.buckets or _bucket_count(estimate, len(tasks), cores), estimate)
 
 
 def shards_of(encoded: Encoded, root: Root, entries_per_task: int = ENTRIES_PER_TASK) -> list[Interval]:
@@ -95,17 +80,6 @@ def shards_of(encoded: Encoded, root: Root, entries_per_task: int = ENTRIES_PER_
         before = filled[starts[-1] - 1] if starts[-1] else 0
         starts.append(max(starts[-1] + 1, int(np.searchsorted(filled, before + entries_per_task))))
     return [Interval.of_classes(first, last) for first, last in pairwise(starts)]
-
-
-def cut(shard: Interval, digest: pa.RecordBatch, parts: int, prefix_depth: int) -> list[Interval]:
-    """Intervals of about equal work. A cut may fall deep inside a heavy class."""
-    work = digest["work"].to_numpy()
-    before = np.cumsum(work) - work
-    chosen = np.searchsorted(before, np.arange(1, parts) * work.sum() / max(parts, 1))
-    paths = digest["path"].take(chosen[chosen < len(work)]).to_pylist()
-    cuts = {tuple(branch for branch in path[:prefix_depth] if branch >= 0) for path in paths}
-    inner = sorted(path for path in cuts if shard.start < path < shard.stop)
-    return [Interval(start, stop) for start, stop in pairwise([shard.start, *inner, shard.stop])]
 
 
 def estimates_at(
@@ -138,26 +112,11 @@ def estimates_at(
 
 
 def _digest(samples: np.ndarray, points: int) -> pa.RecordBatch:
-    """Samples summed into at most `points` runs of about equal work, each with the path that it starts at."""
-    weight = samples["weight"]
-    work = weight * samples["work"]
-    runs = np.floor((np.cumsum(work) - work) * (points / max(work.sum(), 1)))
-    starts = np.flatnonzero(np.diff(runs, prepend=-1))
-    sums = {
-        "work": work,
-        "closed": weight,
-        "edges": weight * samples["edges"],
-        "items": weight * samples["length"],
-    }
-    path = pa.FixedSizeListArray.from_arrays(samples["path"][starts].ravel(), MAX_PREFIX_DEPTH)
-    return pa.record_batch(
-        {name: np.add.reduceat(values, starts) for name, values in sums.items()} | {"path": path}
-    )
+    return digest_of(samples, points, closed=1.0, edges=samples["edges"], items=samples["length"])
 
 
 def _estimate(digests: Sequence[pa.RecordBatch]) -> Estimate:
-    names = ("closed", "edges", "items")
-    return Estimate(*(sum(float(digest[name].to_numpy().sum()) for digest in digests) for name in names))
+    return Estimate(*(total(digests, name) for name in ("closed", "edges", "items")))
 
 
 def _bucket_count(estimate: Estimate, tasks: int, cores: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
-from sparkfcil.executors import Batches, core_count, map_batches
+from sparkfcil.executors import Batches, core_count, is_local, map_batches
 from sparkfcil.results.hadoop import Hadoop
 from sparkfcil.results.store import LocalStore, Store
 
@@ -42,7 +42,7 @@ def reachable_folder(hadoop: Hadoop, store: Store, folder: str) -> ArrowFolder |
     """The existing `folder` as pyarrow can write to it, or None where only Spark's writer can."""
     if isinstance(store, LocalStore):
         candidate = ArrowFolder(folder)
-        if str(hadoop.spark.sparkContext.master).partition("[")[0] == "local":
+        if is_local(hadoop.spark):
             return candidate
     elif folder.startswith("s3a://"):
         path = folder.removeprefix("s3a://")

@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparkfcil.errors import LimitError
-from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys, spill_folder
+from sparkfcil.executors import Batches, core_count, deal, is_local, map_batches, partition_keys, spill_folder
 from sparkfcil.items import Vocabulary
 from sparkfcil.parcels import PIECES, Parcel, packed, unpacked
 from sparkfcil.results.tables import Tables
@@ -80,7 +80,7 @@ def delivery(
 
 def _local_files(spark: SparkSession, frames: dict[str, DataFrame]) -> dict[str, list[str]]:
     """In local mode tasks read the driver's disk with pyarrow, which saves a stage and Spark's row format."""
-    if str(spark.sparkContext.master).partition("[")[0] != "local":
+    if not is_local(spark):
         return {}
     uris = {name: [urlparse(uri) for uri in frame.inputFiles()] for name, frame in frames.items()}
     if not all(found and all(uri.scheme == "file" for uri in found) for found in uris.values()):

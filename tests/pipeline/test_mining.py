@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 import sparkfcil
 from sparkfcil import InputError, LimitError
 from sparkfcil.pipeline import encode
-from sparkfcil.pipeline.plan import Split
+from sparkfcil.pipeline.balance import Split
 from tests.lattices import BOOK_SHOP, databases, expected_rows, rows_of
 
 ABSURD = [[i for i in range(40) if i != lacking] for lacking in range(40)]

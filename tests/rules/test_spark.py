@@ -8,7 +8,7 @@ import pytest
 import sparkfcil
 from sparkfcil import InputError, LimitError
 from sparkfcil.cli.main import main
-from sparkfcil.pipeline.plan import Split
+from sparkfcil.pipeline.balance import Split
 from sparkfcil.results.local import open_local_result
 from sparkfcil.rules import delivery, spreadsheet
 from tests.rules.oracle import Mined, baskets_of, defined, keyed
