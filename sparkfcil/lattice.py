@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pyspark.sql import DataFrame, SparkSession
 
 from sparkfcil.errors import InputError
+from sparkfcil.groups.choosing import one_group
+from sparkfcil.groups.columns import GROUPS, refuse_groups
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 from sparkfcil.limits import MAX_ROWS, RowLimit
@@ -82,6 +84,26 @@ class Lattice:
     def rows(self) -> dict[str, int]:
         """The size of each table."""
         return self.manifest["rows"]
+
+    @property
+    def group_by(self) -> tuple[str, ...]:
+        """The columns that come first in every table, if there is a lattice for each group."""
+        return tuple(self.manifest.get("group_by", ()))
+
+    @cached_property
+    def groups(self) -> DataFrame:
+        """Each group's N, count and sizes. See docs/groups.md."""
+        if not self.group_by:
+            raise InputError("This lattice has no groups. Mine it with group_by=.")
+        return self.table(GROUPS)
+
+    def group(self, /, **values: Any) -> "Lattice":
+        """One group as an ordinary lattice. Give each group column's value, or that value as text."""
+        return Lattice(self.spark, *one_group(self, values), inputs=self.inputs)
+
+    def require_ungrouped(self, doing: str) -> None:
+        """`doing` reads after "For", as in "a report"."""
+        refuse_groups(self.group_by, doing)
 
     def rules(
         self,

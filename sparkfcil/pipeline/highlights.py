@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from sparkfcil.items import Vocabulary
 from sparkfcil.pipeline.census import ITEMS_SHOWN
@@ -32,6 +34,13 @@ def note_on(closed: Iterable[pa.RecordBatch], vocabulary: Vocabulary) -> str:
 
 def top_itemsets(notes: Iterable[str]) -> list[dict[str, Any]]:
     return _top(itemset for note in notes for itemset in json.loads(note))
+
+
+def top_of_frame(closed: DataFrame) -> list[dict[str, Any]]:
+    """The same from a finished table."""
+    shown = F.slice("names" if "names" in closed.columns else "items", 1, ITEMS_SHOWN).alias("items")
+    rows = closed.select("id", shown, F.size("items").alias("length"), "freq").where("length > 1")
+    return [row.asDict() for row in rows.orderBy(F.desc("freq"), "id").take(TOP)]
 
 
 def _top(itemsets: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -43,6 +43,7 @@ def with_closures(
     partition_rows: int = PARTITION_ROWS,
 ) -> DataFrame:
     """`itemsets` with the answers' columns, which are null where an itemset is not frequent."""
+    lattice.require_ungrouped("a look-up")
     asked, item_type = items_column(itemsets, items_col)
     asked = asked.cast(from_arrow_type(items_of(item_type)))
     answers = _answers(lattice, itemsets.select(asked.alias("asked")), item_type, partition_rows)

@@ -36,6 +36,7 @@ def itemsets_of(
     overwrite: bool,
 ) -> DataFrame:
     """Raises LimitError now, and not when the rows are used."""
+    lattice.require_ungrouped("a list of itemsets")
     count, stages = options.count_for(lattice.baskets, lattice.min_count), Stages()
     if output is None:
         if options.kind == "maximal":

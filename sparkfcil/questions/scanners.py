@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sparkfcil.errors import InputError
+from sparkfcil.groups.columns import refuse_groups
 from sparkfcil.pipeline.coded import vocabulary_from, vocabulary_of
 from sparkfcil.questions.lookup import Answer, Item, Row, look_up
 from sparkfcil.results.local import LocalResult
@@ -27,11 +28,13 @@ def look_up_on_disk(stored: LocalResult, items: Iterable[Item]) -> Answer:
         raise InputError(
             f"{stored.path} holds {stored.manifest['kind']}. Name the output of `sparkfcil mine`."
         )
+    refuse_groups(stored.manifest.get("group_by", ()), "a look-up")
     vocabulary = vocabulary_from(stored.dataset("items").to_table())
     return look_up(FileScanner(stored), vocabulary, stored.manifest["baskets"], items)
 
 
 def look_up_with_spark(lattice: "Lattice", items: Iterable[Item]) -> Answer:
+    lattice.require_ungrouped("a look-up")
     return look_up(SparkScanner(lattice), vocabulary_of(lattice), lattice.baskets, items)
 
 

@@ -85,7 +85,9 @@ def _local_files(spark: SparkSession, frames: dict[str, DataFrame]) -> dict[str,
     uris = {name: [urlparse(uri) for uri in frame.inputFiles()] for name, frame in frames.items()}
     if not all(found and all(uri.scheme == "file" for uri in found) for found in uris.values()):
         return {}
-    return {name: [unquote(uri.path) for uri in found] for name, found in uris.items()}
+    files = {name: [unquote(uri.path) for uri in found] for name, found in uris.items()}
+    # One group's frame has the files of all groups, whose columns it lacks.
+    return files if pq.read_schema(files["edges"][0]).names == frames["edges"].columns else {}
 
 
 def _from_files(files: dict[str, list[str]]) -> TableParts:

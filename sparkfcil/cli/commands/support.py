@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from sparkfcil.cli.groups import add_group_argument, chosen_group
 from sparkfcil.cli.session import Runtime
 from sparkfcil.cli.text import facts, itemset_text, percent, table
 from sparkfcil.results.store import SCHEME, local_path
@@ -31,12 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lattice", metavar="LATTICE", help="the output of `sparkfcil mine`")
     parser.add_argument("items", metavar="ITEM", nargs="*", default=[], help="a code or a display name")
     parser.add_argument("--json", action="store_true", help="print the whole answer as JSON")
+    add_group_argument(parser)
 
 
 def run(args: argparse.Namespace, runtime: Runtime) -> str:
     from sparkfcil.questions.scanners import look_up_on_disk, look_up_with_spark
 
-    if _is_local(args):
+    if _is_local(args) and not args.group:
         from sparkfcil.results.local import open_local_result
 
         stored = open_local_result(args.lattice)
@@ -44,7 +46,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     else:
         from sparkfcil.lattice import load
 
-        lattice = load(runtime.spark, args.lattice)
+        lattice = chosen_group(load(runtime.spark, args.lattice), args)
         answer, manifest = look_up_with_spark(lattice, args.items), lattice.manifest
     return (
         json.dumps(asdict(answer))

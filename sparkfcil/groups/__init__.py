@@ -1,0 +1,1 @@
+"""One lattice for each group of baskets, such as a store's."""
