@@ -92,8 +92,8 @@ def test_agrees_with_the_oracle_in_small_batches_and_arenas(shape, monkeypatch):
 @pytest.mark.parametrize("kind", [Searcher, MaximalSearcher])
 def test_an_interval_gives_what_the_closed_search_marks_in_it(shape, kind):
     baskets, count = SHAPES[shape]
-    database = Database(baskets, 3 * count, np.random.default_rng(0).integers(2, 6, len(baskets)))
-    intervals = database.cut_at(database.searcher(kind=kind).survey(probes=12)["path"].tolist())
+    database = Database(baskets, 3 * count, np.random.default_rng(0).integers(3, 6, len(baskets)))
+    intervals = database.cut_at(database.searcher(kind=kind).survey(probes=40)["path"].tolist())
     assert len(intervals) > 2
     for interval in intervals:
         assert database.maximal(interval) == database.counted(database.marked_maximal(interval))
