@@ -20,3 +20,8 @@ class VisitBlock:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+
+def counted_visits(visits: BasketBlock, starts: np.ndarray) -> VisitBlock:
+    """For input without times: a visit's time is its position among its customer's visits."""
+    return VisitBlock(visits, starts, np.arange(len(visits)) - np.repeat(starts[:-1], np.diff(starts)))

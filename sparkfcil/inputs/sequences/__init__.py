@@ -1,0 +1,1 @@
+"""Files and tables as customers and their visits, in order of time."""
