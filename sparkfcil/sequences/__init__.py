@@ -1,0 +1,1 @@
+"""Sequential patterns: what customers buy in turn."""
