@@ -65,20 +65,31 @@ def coded_partition(
     return joined, np.cumsum(np.concatenate(lengths)), np.concatenate(codes)
 
 
-def require_items(vocabulary: Vocabulary, typed_items: Iterable[str | int]) -> np.ndarray:
-    """The int32 code of each item, which is given by its label or else by its display name."""
+def require_items(
+    vocabulary: Vocabulary, typed_items: Iterable[str | int], source: str | None = None
+) -> np.ndarray:
+    """The int32 code of each item, which is given by its label or else by its display name.
+
+    `source` names the input that the vocabulary lists, where that is not a lattice.
+    """
     spellings = [vocabulary.labels.cast(pa.string())]
     if vocabulary.names is not None:
         spellings.append(vocabulary.names)
-    return np.array([_code_of(str(typed), spellings) for typed in typed_items], np.int32)
+    return np.array([_code_of(str(typed), spellings, source) for typed in typed_items], np.int32)
 
 
-def _code_of(typed: str, spellings: list[pa.Array]) -> int:
+def readings_of(typed: str) -> list[str]:
+    """The texts that a typed item may stand for, the most literal first."""
     # What a terminal could not decode arrives as surrogates, which Arrow does not take.
     typed = typed.encode(errors="replace").decode()
     # Readers of text files clean items in this way.
     cleaned = unicodedata.normalize("NFC", typed.strip()).replace("\u00a0", " ")
-    for text in dict.fromkeys([typed, cleaned]):
+    return list(dict.fromkeys([typed, cleaned]))
+
+
+def _code_of(typed: str, spellings: list[pa.Array], source: str | None) -> int:
+    readings = readings_of(typed)
+    for text in readings:
         for known in spellings:
             codes = pc.indices_nonzero(pc.equal(known, text))
             if len(codes) > 1:
@@ -87,8 +98,10 @@ def _code_of(typed: str, spellings: list[pa.Array]) -> int:
             if len(codes):
                 return codes[0].as_py()
     folded = {text.casefold(): text for known in spellings for text in known.drop_null().to_pylist()}
-    wanted = cleaned.casefold()
+    wanted = readings[-1].casefold()
     near = get_close_matches(wanted, folded) + [text for text in folded if wanted and wanted in text]
     shown = [repr(folded[text]) for text in list(dict.fromkeys(near))[:3]]
-    remedy = f"Did you mean {' or '.join(shown)}?" if shown else "Its `items` table lists them."
-    raise InputError(f"{typed!r} is not among the lattice's frequent items. {remedy}")
+    among = f"the items of {source}" if source else "the lattice's frequent items"
+    otherwise = "Check its spelling and the reading options." if source else "Its `items` table lists them."
+    remedy = f"Did you mean {' or '.join(shown)}?" if shown else otherwise
+    raise InputError(f"{readings[0]!r} is not among {among}. {remedy}")

@@ -39,6 +39,7 @@ class Derivation:
     baskets: int
     max_rows: int
     tests: int = 1  # that the significance level is divided by
+    min_count: int = 1  # where it is above the lattice's
 
     @classmethod
     def of(cls, options: RuleOptions, vocabulary: Vocabulary, baskets: int, max_rows: int) -> "Derivation":
@@ -83,11 +84,14 @@ class Derivation:
             yield pa.record_batch(columns, names=names)
 
     def _search(self, lattice: LinkedLattice) -> Search:
-        options = self.options
+        options, most_tried = self.options, max(self.max_rows, MAX_ROWS)
         search = Search(
-            lattice, options.basis, options.min_confidence, self.shape, max(self.max_rows, MAX_ROWS)
+            lattice, options.basis, options.min_confidence, self.shape, most_tried, self.min_count
         )
-        refuse_excess(search, self.most_examined)
+        if search.least_rules() > self.most_examined:
+            raise too_many(self.most_examined)
+        if self.min_count == 1:  # its own lower bound counts the rules of every row
+            refuse_excess(search, self.most_examined)
         return search
 
     def _filtered(self, lattice: LinkedLattice, share: int, shares: int) -> Batches:

@@ -1,5 +1,6 @@
 """The confident rules of a basis that fit the constraints, in bounded batches."""
 
+import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
@@ -11,7 +12,9 @@ from sparkfcil.kernels.rules import bases, every
 from sparkfcil.kernels.rules.every import NOT_LEFT, NOT_RIGHT, REQUIRED, Shape
 from sparkfcil.kernels.rules.found import PROGRESS, Rules
 from sparkfcil.kernels.rules.graph import Marks
+from sparkfcil.kernels.rules.holding import count_chosen
 from sparkfcil.limits import MAX_ROWS
+from sparkfcil.miner.arrays import read_only
 from sparkfcil.pipeline.coded import require_items
 from sparkfcil.rules.constraints import Side
 from sparkfcil.rules.graph import LinkedLattice
@@ -49,6 +52,14 @@ def new_marks(item_count: int) -> Marks:
     return Marks(np.zeros(item_count, np.int64), np.zeros(1, np.int64))
 
 
+def chosen_in_rows(offsets: np.ndarray, codes: np.ndarray, is_chosen: np.ndarray) -> np.ndarray:
+    """How many chosen items each basket or itemset holds."""
+    counts = np.zeros(len(offsets) - 1, np.int32)
+    if is_chosen.any():
+        count_chosen(read_only(offsets, np.int64), read_only(codes, np.int32), is_chosen, counts)
+    return counts
+
+
 class Search:
     """A rule belongs to the row of the closure of its two sides, so rows can be dealt out freely."""
 
@@ -59,12 +70,34 @@ class Search:
         min_confidence: Fraction,
         shape: Shape,
         most_tried: int = MAX_ROWS,
+        min_count: int = 1,
     ) -> None:
         self.lattice, self.basis, self.shape = lattice, basis, shape
         self._graph, self._confidence, self._most_tried = lattice.graph, min_confidence, most_tried
         self._width = len(lattice.vocabulary) + 2  # of a buffer for any itemset
+        self._min_count = min_count
+        if is_fixed := _fills(shape, NOT_RIGHT, shape.most_left):
+            # With one antecedent for all rules, the confidence is a threshold on their freq.
+            rows = self._rows_with(shape.roles == REQUIRED | NOT_RIGHT)
+            antecedent_freq = int(self._graph.freq.max(where=rows, initial=0))
+            self._min_count = max(min_count, math.ceil(min_confidence * antecedent_freq))
+        self._has_fixed_antecedent = is_fixed
+
+    def least_rules(self) -> int:
+        """A lower bound. With a fixed antecedent, each part of a confident consequent is confident too."""
+        if not self._has_fixed_antecedent:
+            return 0
+        graph, roles = self._graph, self.shape.roles
+        rows = self._rows_with(roles >= REQUIRED) & (graph.freq >= self._min_count)
+        free = int(chosen_in_rows(graph.item_offsets, graph.items, roles == 0).max(where=rows, initial=0))
+        room = self.shape.most_left + self.shape.most_right - self.shape.required
+        return sum(math.comb(free, added) for added in range(1, min(room, free, 64) + 1))
+
+    def _rows_with(self, is_chosen: np.ndarray) -> np.ndarray:
+        return chosen_in_rows(self._graph.item_offsets, self._graph.items, is_chosen) == is_chosen.sum()
 
     def rules(self, row_blocks: Iterable[np.ndarray]) -> Iterator[Found]:
+        row_blocks = (rows[self._graph.freq[rows] >= self._min_count] for rows in row_blocks)
         return self._every_rule(row_blocks) if self.basis == "all" else self._basis_rules(row_blocks)
 
     def _ceilings(self, rows: np.ndarray) -> np.ndarray:
@@ -101,7 +134,8 @@ class Search:
                     )
 
     def _every_rule(self, row_blocks: Iterable[np.ndarray]) -> Iterator[Found]:
-        graph, shape, width, zeros = self._graph, self.shape, self._width, self.lattice.storage.zeros
+        graph, shape, width = self._graph, _with_full_sides_barred(self.shape), self._width
+        zeros = self.lattice.storage.zeros
         members = [np.zeros(width, np.int64) for _ in range(4)]
         entries = [zeros(len(graph.generator_items), np.int64) for _ in range(2)]
         growth = every.Growth(np.zeros(width, np.bool_), *members, *entries)
@@ -130,6 +164,23 @@ class Search:
                         found,
                         every.split_itemsets(graph, sets, uppers, limits, shape, scratch, progress, found),
                     )
+
+
+def _fills(shape: Shape, not_there: int, most: int) -> bool:
+    """Whether a side's required items leave room for no other."""
+    return 0 < most == int(np.count_nonzero(shape.roles == REQUIRED | not_there))
+
+
+def _with_full_sides_barred(shape: Shape) -> Shape:
+    """The same rules, without the splits that would be tried in vain."""
+    roles = shape.roles.copy()
+    for not_here, not_there, most in (
+        (NOT_LEFT, NOT_RIGHT, shape.most_left),
+        (NOT_RIGHT, NOT_LEFT, shape.most_right),
+    ):
+        if _fills(shape, not_there, most):
+            roles[roles < REQUIRED] |= not_here
+    return shape._replace(roles=roles)
 
 
 def _new_progress() -> np.ndarray:
