@@ -1,0 +1,60 @@
+from fractions import Fraction
+
+import pytest
+
+import sparkfcil
+from sparkfcil.cli.main import main
+from tests.changes import oracle
+from tests.rules.oracle import baskets_of
+
+OLD, NEW = baskets_of("abc*3 ab*2 a*2 cd*2 d"), baskets_of("abc*2 abe*4 bc*2 e*3 d")
+CODES = dict(zip("abcde", ["10", "9", "100", "2", "3"], strict=True))  # ordered otherwise as text
+THRESHOLDS, CONFIDENCE = (2, Fraction(1, 6)), Fraction(3, 5)
+
+
+def coded(baskets):
+    return [[CODES[item] for item in basket] for basket in baskets]
+
+
+def found(changes, where="true"):
+    tables = (changes.itemsets, changes.rules)
+    return oracle.keyed(*([row.asDict() for row in each.where(where).collect()] for each in tables))
+
+
+@pytest.fixture(scope="module")
+def lattices(spark, tmp_path_factory):
+    """The old one has integer items and no names, and the new one has text items and names."""
+    folder = tmp_path_factory.mktemp("changes")
+    numbers = spark.createDataFrame([(list(map(int, each)),) for each in coded(OLD)], "items array<int>")
+    texts = spark.createDataFrame([(each,) for each in coded(NEW)], "items array<string>")
+    names = {"lookup": spark.sql("select '3' c, 'eggs' n"), "lookup_key": "c", "lookup_name": "n"}
+    return (
+        sparkfcil.mine(numbers, min_count=2, min_confidence=0.6, output=folder / "old"),
+        sparkfcil.mine(texts, min_support="1/6", min_confidence=0.6, output=folder / "new", **names),
+    )
+
+
+def test_the_command_publishes_the_changes_and_shows_the_greatest(spark, lattices, tmp_path, capsys):
+    old, new = (each.path for each in lattices)
+    assert main(["diff", old, new, str(tmp_path / "out"), "--quiet"]) == 0
+    printed = capsys.readouterr().out
+    print(printed)
+    expected = oracle.changes(coded(OLD), coded(NEW), THRESHOLDS, CONFIDENCE)
+    tables = (spark.read.parquet(str(tmp_path / "out" / name)) for name in ("itemset_changes", "rule_changes"))
+    assert oracle.keyed(*([row.asDict() for row in each.collect()] for each in tables)) == expected
+    changes = [change for (left, _), (change, *_) in expected.items() if left is None]
+    counts = [str(changes.count(change)) for change in ("new", "gone", "rising", "falling")]
+    lines = [line.split() for line in printed.splitlines()]
+    assert [*counts, "itemsets"] in lines and ["-", "58.3%", "new", "{eggs}"] in lines
+    assert main(["diff", old, new, new, "--overwrite", "--quiet"]) == 2
+
+
+def test_derived_rules_and_a_lattice_in_several_parts(lattices):
+    options = {"min_change": Fraction(1, 10), "basis": "all"}
+    changes = sparkfcil.diff(*lattices, min_confidence=0.5, partition_rows=8, **options)
+    assert found(changes) == oracle.changes(coded(OLD), coded(NEW), THRESHOLDS, Fraction(1, 2), **options)
+
+
+def test_paths_are_no_lattices():
+    with pytest.raises(sparkfcil.InputError, match=r"sparkfcil\.load"):
+        sparkfcil.diff("old", "new")
