@@ -45,7 +45,7 @@ class Pair:
         if sorted(map(str.lower, old.group_by)) != sorted(map(str.lower, new.group_by)):
             raise InputError(
                 f"OLD is grouped by {listed(old.group_by) or 'nothing'} and NEW by "
-                f"{listed(new.group_by) or 'nothing'}. Mine both with the same --group-by, or choose a --group."
+                f"{listed(new.group_by) or 'nothing'}. Mine both with one --group-by, or choose a --group."
             )
         self.lattices = old, new
         self._group_names = [_spelt_as_in(each, new.group_by) for each in self.lattices]
@@ -62,13 +62,19 @@ class Pair:
             for kind in kinds
         ]
         matched = self._with_groups(_greatest(reduce(DataFrame.unionByName, listings), _KEY))
-        parts = max(1, math.ceil(sum(each.rows["closed_itemsets"] for each in self.lattices) / partition_rows))
+        parts = max(
+            1, math.ceil(sum(each.rows["closed_itemsets"] for each in self.lattices) / partition_rows)
+        )
         slices = math.ceil(core_count(matched.sparkSession) / parts)
         grid = partition_keys(parts * slices).reshape(parts, slices)
         rows = matched.select("*", _keys_of(", ".join(_KEY), grid.T))
         for side, lattice in enumerate(self.lattices):
             closed = lattice.closed_itemsets
-            columns = self._scope(side), self._items(closed, "items").alias("items"), F.lit(side).alias("side")
+            columns = (
+                self._scope(side),
+                self._items(closed, "items").alias("items"),
+                F.lit(side).alias("side"),
+            )
             rows = rows.unionByName(closed.select(*columns, "freq", _keys_of("id", grid)), True)
         dealt = deal(rows, parts * slices).sortWithinPartitions(F.isnull("side")).drop("key")
         vocabulary = self.vocabulary

@@ -75,14 +75,12 @@ def _figures(patterns: pa.Table, side: str, kind: str) -> dict[str, pa.Array]:
     """Null where the lattice does not hold the pattern."""
     freq, antecedent_freq, baskets = _counts(patterns, side, kind)
     both = np.where(freq > 0, freq, np.nan)
-    expected = antecedent_freq * patterns[f"{side}_consequent_freq"].to_numpy().astype(float)
-    measures = {
-        "support": both / baskets,
-        "confidence": both / antecedent_freq,
-        "lift": both * baskets / expected,
-    }
+    measures = {"support": both / baskets}
+    if kind == RULES:
+        expected = antecedent_freq * patterns[f"{side}_consequent_freq"].to_numpy().astype(float)
+        measures |= {"confidence": both / antecedent_freq, "lift": both * baskets / expected}
     return {
         "freq": pa.array(freq, mask=freq == 0),
         _LISTED[kind]: patterns[f"{side}_listed"].cast(pa.bool_()),
-        **{name: pa.array(measures[name], from_pandas=True) for name in _MEASURES[kind]},
+        **{name: pa.array(values, from_pandas=True) for name, values in measures.items()},
     }

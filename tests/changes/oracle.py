@@ -13,14 +13,14 @@ def needed(threshold, baskets):
 
 
 def listings(baskets, threshold, confidence, basis="min-max"):
-    """{(antecedent, consequent): (freq, antecedent freq, consequent freq)}. An itemset's antecedent is None."""
+    """{(antecedent, consequent): (freq, antecedent freq, consequent freq)}. None leads to an itemset."""
     count = needed(threshold, baskets)
     closed = {(None, items): (f, 0, 0) for items, f in naive.lattice(baskets, count)[0].items() if items}
     return closed | defined(baskets, count, confidence, basis)
 
 
 def changes(old, new, thresholds, confidence, min_change=0, min_ratio=1, basis="min-max"):
-    """{(antecedent, consequent): (change, old freq, new freq, old value, new value, old listed, new listed)}"""
+    """{(antecedent, consequent): (change, both freqs, both values, whether each lattice lists it)}"""
     sides = list(zip((old, new), thresholds, strict=True))
     listed = [listings(*side, confidence, basis) for side in sides]
     frequent = [naive.frequent_itemsets(baskets, needed(threshold, baskets)) for baskets, threshold in sides]
@@ -28,7 +28,9 @@ def changes(old, new, thresholds, confidence, min_change=0, min_ratio=1, basis="
     for left, right in listed[0].keys() | listed[1].keys():
         given = left or frozenset()
         freqs = [each.get(given | right) for each in frequent]
-        before, after = values = [f and Fraction(f, each[given]) for f, each in zip(freqs, frequent, strict=True)]
+        before, after = values = [
+            f and Fraction(f, each[given]) for f, each in zip(freqs, frequent, strict=True)
+        ]
         held, holds = (value is not None and (left is None or value >= confidence) for value in values)
         if holds and not held and (before or freqs[1] >= needed(thresholds[0], new)):
             change = "new"
@@ -36,10 +38,10 @@ def changes(old, new, thresholds, confidence, min_change=0, min_ratio=1, basis="
             change = "gone"
         elif None in values or before == after:
             continue
-        elif abs(after - before) < min_change or max(values) / min(values) < min_ratio:
-            continue
-        else:
+        elif abs(after - before) >= min_change and max(values) / min(values) >= min_ratio:
             change = "rising" if after > before else "falling"
+        else:
+            continue
         floats = (value and float(value) for value in values)
         found[left, right] = (change, *freqs, *floats, *((left, right) in each for each in listed))
     return found

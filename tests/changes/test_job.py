@@ -40,7 +40,9 @@ def test_the_command_publishes_the_changes_and_shows_the_greatest(spark, lattice
     printed = capsys.readouterr().out
     print(printed)
     expected = oracle.changes(coded(OLD), coded(NEW), THRESHOLDS, CONFIDENCE)
-    tables = (spark.read.parquet(str(tmp_path / "out" / name)) for name in ("itemset_changes", "rule_changes"))
+    tables = (
+        spark.read.parquet(str(tmp_path / "out" / name)) for name in ("itemset_changes", "rule_changes")
+    )
     assert oracle.keyed(*([row.asDict() for row in each.collect()] for each in tables)) == expected
     changes = [change for (left, _), (change, *_) in expected.items() if left is None]
     counts = [str(changes.count(change)) for change in ("new", "gone", "rising", "falling")]

@@ -66,14 +66,18 @@ def rows_of(tables):
 def test_changes_are_those_of_the_definition(old, more, thresholds, confidence, chunk, min_change, min_ratio):
     new, least = old[1:] + more[:4], {"min_change": min_change, "min_ratio": min_ratio}
     found = compared(old, new, thresholds, confidence, chunk=chunk, **least)
-    assert oracle.keyed(*map(rows_of, found.values())) == oracle.changes(old, new, thresholds, confidence, **least)
+    assert oracle.keyed(*map(rows_of, found.values())) == oracle.changes(
+        old, new, thresholds, confidence, **least
+    )
 
 
 def test_what_is_no_longer_closed_or_in_the_basis_is_not_gone():
     found = compared(baskets_of("ab*2 a c"), baskets_of("abd*2 c*2"), (1, 1), Fraction(1, 2))
     (a,) = (row for row in rows_of(found[ITEMSETS]) if row["items"] == ["a"])
     assert (a["change"], a["new_freq"], a["support_change"], a["new_closed"]) == ("falling", 2, -0.25, False)
-    (rule,) = (row for row in rows_of(found[RULES]) if (row["antecedent"], row["consequent"]) == (["a"], ["b"]))
+    (rule,) = (
+        row for row in rows_of(found[RULES]) if (row["antecedent"], row["consequent"]) == (["a"], ["b"])
+    )
     assert (rule["change"], rule["new_confidence"], rule["new_listed"]) == ("rising", 1, False)
     assert (rule["old_lift"], rule["new_lift"]) == (4 / 3, 2)
 

@@ -53,7 +53,9 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
 def _summary(manifest: dict[str, Any]) -> list[str]:
     thresholds = {side: _threshold(manifest[side]) for side in SIDES}
-    overview = {side.title(): f"{manifest[side]['baskets']:,} baskets at {thresholds[side]}" for side in SIDES}
+    overview = {
+        side.title(): f"{manifest[side]['baskets']:,} baskets at {thresholds[side]}" for side in SIDES
+    }
     counts = [(*(each[c] for c in CHANGES), _WORDS[kind][0]) for kind, each in manifest["changes"].items()]
     parts = [facts(overview), table([*CHANGES, ""], counts, text_columns=1)]
     parts += [_top(kind, shown) for kind, shown in manifest["top_changes"].items() if shown]

@@ -11,7 +11,7 @@ from sparkfcil.inputs.sequences.clock import MOST_TICKS
 DIGITS = 18  # that an int64 always holds
 
 _NUMBER = r"^[-+]?\d{0,19}(?:\.(?P<fraction>\d{0,19}?)0{0,19})?(?:[eE](?:\+|(?P<minus>-))?(?P<power>\d\d?))?$"
-_MOST_PLACES = 38  # of Arrow's decimal128
+_MOST_PLACES = 38  # a number with more is 0 in the places that are kept
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,12 @@ class Decimals:
         shift = pc.utf8_lpad(power, 1, "0").cast(pa.int64()).to_numpy()
         places = pc.binary_length(fraction).to_numpy() + np.where(pc.equal(minus, "-"), shift, -shift)
         has_digit = pc.match_substring_regex(texts, r"^[-+]?\.?\d")
-        fits = pc.and_(parts.is_valid(), has_digit).to_numpy(False) & (places <= _MOST_PLACES)
+        fits = pc.and_(parts.is_valid(), has_digit).to_numpy(False)
         sizes = np.abs(pc.if_else(fits, texts, "0").cast(pa.float64()).to_numpy())
         fits &= sizes < MOST_TICKS
-        return cls(pc.if_else(fits, texts, "0"), fits, places.clip(0) * fits, sizes * fits)
+        return cls(
+            pc.if_else(fits & (places <= _MOST_PLACES), texts, "0"), fits, places.clip(0) * fits, sizes * fits
+        )
 
     def scaled(self, places: int) -> tuple[np.ndarray, np.ndarray]:
         """Which fit, and the numbers in units of 10 ** -places. Further places are cut off."""

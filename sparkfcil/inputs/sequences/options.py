@@ -46,6 +46,8 @@ class SequenceReadOptions(ReadOptions):
             raise InputError(f"--truncate-time is one of {', '.join(PERIODS)}, not {self.truncate_time!r}.")
         if self.time_format and self.time_format not in TIME_FORMATS:
             _check_pattern(self.time_format)
+            if "%z" in self.time_format.lower() and self.truncate_time and not self.time_zone:
+                raise InputError("With a zone in --time-format, --truncate-time needs --time-zone too.")
 
 
 def _check_pattern(pattern: str) -> None:

@@ -13,7 +13,7 @@ from sparkfcil.inputs.sequences.decimals import Decimals
 from sparkfcil.inputs.sequences.options import DATE_ORDERS, EPOCH_PLACES
 
 _MISSING = pa.array(["", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "\\n"])  # as exports write null
-_FIRST_MONDAY = 4 * DAY
+_FIRST_MONDAY, _YEAR_10000 = 4 * DAY, 2_932_897 * DAY
 
 
 def distinct_texts(column: pa.Array) -> tuple[pa.Array, pa.Array]:
@@ -51,8 +51,11 @@ class TimeReader:
     def _of_texts(self, texts: pa.Array) -> np.ndarray:
         if self.spelling == "number" or self.spelling in EPOCH_PLACES:
             fits, numbers = Decimals.of(texts).scaled(EPOCH_PLACES.get(self.spelling, self.places))
-            self._require(fits, texts)
-            return numbers if self.spelling == "number" else self._settled(_in_utc(numbers))
+            if self.spelling == "number":
+                self._require(fits, texts)
+                return numbers
+            self._require(fits & (np.abs(numbers) < _YEAR_10000), texts)  # or the unit is another
+            return self._settled(_in_utc(numbers))
         if self.spelling not in DATE_ORDERS:
             moments = read_by_pattern(texts, self.spelling)
             self._require(moments.fits, texts)
