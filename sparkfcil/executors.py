@@ -2,14 +2,18 @@
 
 import gc
 import os
+import pickle
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
+from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark import cloudpickle
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -21,6 +25,7 @@ Batches = Iterator[pa.RecordBatch]
 
 _OWN_ERROR = re.compile(r"^sparkfcil\.errors\.(\w+): (.*?)(?:\n\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL)
 _UNREADABLE_FILE = re.compile(r"\[FAILED_READ_FILE[\w.]*\] [^\n]*? file (\S+?)\.(?:\s|$)")
+_MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'", re.MULTILINE)
 _CAUSE = re.compile(r"^Caused by: [\w.$]+: (.*?)\.?$", re.MULTILINE)
 
 
@@ -28,13 +33,17 @@ def map_batches(
     frame: DataFrame, function: Callable[[Batches], Iterable[pa.RecordBatch]], schema: pa.Schema
 ) -> DataFrame:
     """`mapInArrow` with an Arrow schema. Dictionary-coded output is spelt out, as Spark requires."""
+    # Spark Connect would pickle the function anew for each use of the frame. It would then see later
+    # changes to what the function holds, and miss its cache of a persisted frame.
+    pickled = cloudpickle.dumps((function, schema))
+    return frame.mapInArrow(partial(_conforming, pickled), from_arrow_schema(schema))
 
-    def conforming(batches: Batches) -> Batches:
-        _freeze_imports()
-        for batch in function(batches):
-            yield batch if batch.schema == schema else batch.cast(schema)
 
-    return frame.mapInArrow(conforming, from_arrow_schema(schema))
+def _conforming(pickled: bytes, batches: Batches) -> Batches:
+    function, schema = pickle.loads(pickled)
+    _freeze_imports()
+    for batch in function(batches):
+        yield batch if batch.schema == schema else batch.cast(schema)
 
 
 @cache
@@ -57,16 +66,52 @@ def own_errors() -> Iterator[None]:
             cause = ["", *_CAUSE.findall(str(wrapper))][-1]
             message = f"Spark cannot read {found[1]}: {cause[:300]}. Repair the file, or leave it out."
             raise errors.InputError(redacted(message)) from None
+        if found := _MISSING_MODULE.search(str(wrapper)):
+            raise errors.SparkfcilError(
+                f"The executors' Python has no {found[1]}. Install it there, or send it along: "
+                "see `sparkfcil bundle --help`."
+            ) from None
         raise
 
 
-def core_count(spark: SparkSession) -> int:
-    return spark.sparkContext.defaultParallelism
+@contextmanager
+def unlogged_queries() -> Iterator[None]:
+    """PySpark 4 prints a stack trace for each query that fails, even if the error is caught."""
+    with ExitStack() as restore:
+        if find_spec("pyspark.logger"):
+            from pyspark.logger import PySparkLogger
+
+            for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+                logger, nothing = PySparkLogger.getLogger(name), lambda record: False
+                logger.addFilter(nothing)
+                restore.callback(logger.removeFilter, nothing)
+        yield
+
+
+def is_remote(spark: SparkSession) -> bool:
+    """Whether the session is a Spark Connect client, which has no JVM of its own."""
+    return any(kind.__module__ == "pyspark.sql.connect.session" for kind in type(spark).__mro__)
 
 
 def is_local(spark: SparkSession) -> bool:
-    """Whether tasks run on this machine, and so see its disk."""
-    return str(spark.sparkContext.master).partition("[")[0] == "local"
+    """Whether tasks are known to run on this machine, and so see its disk."""
+    return not is_remote(spark) and str(spark.sparkContext.master).partition("[")[0] == "local"
+
+
+def core_count(spark: SparkSession) -> int:
+    if not is_remote(spark):
+        return spark.sparkContext.defaultParallelism
+    # A range is split by the server's parallelism.
+    found = re.search(r"splits=(\d+)", plan_text(spark.range(2), "simple"))
+    return int(found[1]) if found else 2
+
+
+def plan_text(frame: DataFrame, mode: str) -> str:
+    """What `DataFrame.explain` prints."""
+    inner: Any = frame
+    if is_remote(frame.sparkSession):
+        return inner._explain_string(mode=mode)
+    return inner._sc._jvm.PythonSQLUtils.explainString(inner._jdf.queryExecution(), mode)
 
 
 def spill_folder() -> str:

@@ -56,7 +56,12 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 def add_running_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--config", metavar="FILE.toml", help="read options from this file; flags override it")
-    add("--master", metavar="URL", help="the Spark master (default: Spark's own setting, or local[*])")
+    add(
+        "--master",
+        "--remote",
+        metavar="URL",
+        help="the Spark master, or sc://HOST for Spark Connect (default: Spark's own setting, or local[*])",
+    )
     add(
         "--spark-conf", metavar="KEY=VALUE", action="append", default=[], help="a Spark property (repeatable)"
     )

@@ -52,10 +52,8 @@ class _LiveHandler(logging.Handler):
     def _tasks(self) -> str:
         # Spark may be stopping, and a missing task count must not fail the job.
         with suppress(Exception):
-            if self._runtime.session:
-                tracker = self._runtime.session.sparkContext.statusTracker()
-                if stage := tracker.getStageInfo(max(tracker.getActiveStageIds())):
-                    return f"  {stage.numCompletedTasks} of {stage.numTasks} tasks"
+            if counts := self._runtime.task_counts():
+                return "  {} of {} tasks".format(*counts)
         return ""
 
 

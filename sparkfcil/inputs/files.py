@@ -1,18 +1,16 @@
-"""Finding files and looking at their first bytes through Hadoop, wherever they lie and without a job."""
+"""Finding files and looking at their first bytes as Spark sees them, wherever they lie."""
 
-import os
 import re
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import unquote
 
 from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from sparkfcil.errors import InputError
 from sparkfcil.results.hadoop import Hadoop
+from sparkfcil.results.store import GLOB_SIGNS, literal_glob
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|zst|zstd|lz4|snappy|deflate)$")
-_GLOB_SIGNS = re.compile(r"[][{}*?\\]")
 _LISTING_OPTIONS = ("basepath", "pathglobfilter", "modifiedafter", "modifiedbefore", "recursivefilelookup")
 # Such a folder keeps deleted rows in old files, so only its own reader gives the right rows.
 _TABLE_MARKERS = {"_delta_log": "delta", ".hoodie": "hudi", "metadata/*.metadata.json": "iceberg"}
@@ -42,20 +40,9 @@ class Files:
 
     def head(self, size: int) -> tuple[bytes, bool]:
         """The first bytes of the first file that has any, decompressed, and whether they are all of it."""
-        jvm: Any = self.spark._jvm
+        view = Hadoop(self.spark, self.options).view
         for uri in self.uris:
-            path = jvm.org.apache.hadoop.fs.Path(jvm.java.net.URI(uri))
-            settings = _hadoop_settings(self.spark, self.options)
-            stream = path.getFileSystem(settings).open(path)
-            try:
-                if codec := jvm.org.apache.hadoop.io.compress.CompressionCodecFactory(settings).getCodec(
-                    path
-                ):
-                    stream = codec.createInputStream(stream)
-                data = bytes(stream.readNBytes(size))
-            finally:
-                stream.close()
-            if data:
+            if data := view.head(uri, size):
                 return data, len(data) < size
         return b"", True
 
@@ -75,27 +62,22 @@ def one_of_each_folder(uris: list[str]) -> tuple[str, ...]:
 
 
 def anchored(spark: SparkSession, path: str) -> str:
-    """A relative local path from Python's working folder, as outputs are. The JVM's cannot change."""
-    if os.path.isabs(path) or ":/" in path or not Hadoop(spark).default_is_local:
-        return path
-    return os.path.abspath(path)
+    return Hadoop(spark).anchored(path)
 
 
 def locate(spark: SparkSession, path: str, options: dict[str, str]) -> tuple[str, bool] | None:
     """The glob that stands for `path` and whether it may hold several files, or None where nothing is."""
-    place, system = _place(spark, path, options)
-    if system.exists(place):
-        return _GLOB_SIGNS.sub(r"\\\g<0>", path), system.getFileStatus(place).isDirectory()
-    return (path, True) if _GLOB_SIGNS.search(path) and system.globStatus(place) else None
+    hadoop = Hadoop(spark, options)
+    path = hadoop.anchored(path)
+    if hadoop.view.exists(path):
+        return literal_glob(path), hadoop.view.is_folder(path)
+    return (path, True) if GLOB_SIGNS.search(path) and hadoop.view.matches(path) else None
 
 
 def table_format(spark: SparkSession, pattern: str, options: dict[str, str]) -> str | None:
     """The table format that manages a folder, if any."""
-    for marker, name in _TABLE_MARKERS.items():
-        place, system = _place(spark, f"{pattern}/{marker}", options)
-        if system.globStatus(place):
-            return name
-    return None
+    view = Hadoop(spark, options).view
+    return next((name for mark, name in _TABLE_MARKERS.items() if view.matches(f"{pattern}/{mark}")), None)
 
 
 def list_files(
@@ -103,7 +85,7 @@ def list_files(
 ) -> Files:
     listing = {key: value for key, value in options.items() if _is_listing_option(key)}
     found = spark.read.options(**listing).text(pattern)
-    uris, partition_columns = found.inputFiles(), found.columns[1:]
+    uris, partition_columns = list(found.inputFiles()), found.columns[1:]
     if several and not any(key.lower() == "recursivefilelookup" for key in listing):
         # Spark passes silently over subfolders that are not named column=value.
         nested = spark.read.options(**listing).text(pattern, recursiveFileLookup=True)
@@ -122,16 +104,3 @@ def list_files(
 
 def _is_listing_option(key: str) -> bool:
     return key.lower() in _LISTING_OPTIONS or key.startswith(("fs.", "dfs."))
-
-
-def _place(spark: SparkSession, path: str, options: dict[str, str]) -> tuple[Any, Any]:
-    jvm: Any = spark._jvm
-    place = jvm.org.apache.hadoop.fs.Path(path)
-    return place, place.getFileSystem(_hadoop_settings(spark, options))
-
-
-def _hadoop_settings(spark: SparkSession, options: dict[str, str]) -> Any:
-    settings = spark._jsparkSession.sessionState().newHadoopConf()
-    for key, value in options.items():
-        settings.set(key, value)
-    return settings

@@ -3,15 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from sparkfcil.errors import InputError
+from sparkfcil.executors import is_remote, unlogged_queries
 from sparkfcil.inputs.files import (
     Files,
     anchored,
@@ -67,6 +67,11 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
         if given == "table" or (may_be_table and spark.catalog.tableExists(path)):
             table = FrameTable(spark.read.options(**settings).table(path), f"table {label}", columnar=True)
             return _of_frame("table", table, options)
+        if is_remote(spark) and os.path.exists(path):
+            raise InputError(
+                f"{label} is on this machine, but the Spark Connect server does not see it. "
+                "Copy it to storage that the server reads, and give that path."
+            )
         raise InputError(
             f"There is no {'file, folder or table' if may_be_table else 'file or folder'} {label}."
         )
@@ -97,7 +102,7 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
 def spark_errors(label: str, options: ReadOptions) -> Iterator[None]:
     """Spark's refusal to open a source, as one line without secrets."""
     try:
-        with _unlogged_queries():
+        with unlogged_queries():
             yield
     except (PySparkException, Py4JJavaError) as error:
         causes = re.findall(r"^Caused by: (.*)", str(error), re.MULTILINE)
@@ -108,20 +113,6 @@ def spark_errors(label: str, options: ReadOptions) -> Iterator[None]:
             if options.option.get(key) not in (shown, "", None):
                 cause = cause.replace(options.option[key], shown)
         raise InputError(f"Spark cannot read {redacted(label)}: {redacted(cause)[:400]}") from None
-
-
-@contextmanager
-def _unlogged_queries() -> Iterator[None]:
-    """PySpark 4 prints a stack trace for each query that fails analysis, even if the error is caught."""
-    with ExitStack() as restore:
-        if find_spec("pyspark.logger"):
-            from pyspark.logger import PySparkLogger
-
-            for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
-                logger, nothing = PySparkLogger.getLogger(name), lambda record: False
-                logger.addFilter(nothing)
-                restore.callback(logger.removeFilter, nothing)
-        yield
 
 
 def _of_frame(name: str, table: FrameTable, options: ReadOptions, paths: tuple[str, ...] = ()) -> Opened:

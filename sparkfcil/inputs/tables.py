@@ -1,5 +1,6 @@
 """Tables of named columns, as the layouts see them, and the one that wraps a DataFrame."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 from sparkfcil.baskets import Tally
 from sparkfcil.errors import InputError
-from sparkfcil.executors import Batches
+from sparkfcil.executors import Batches, plan_text
 from sparkfcil.inputs.where import condition
 from sparkfcil.items import item_type_of
 
@@ -23,6 +24,9 @@ REMOVED = "rows removed by --where"
 
 # Some releases of PySpark assume UTC, and others must be told.
 _IN_UTC: dict[str, Any] = {"timezone": "UTC"} if "timezone" in signature(to_arrow_type).parameters else {}
+
+_SIZE = re.compile(r"Statistics\(sizeInBytes=([^ ]+) (\w+)")
+_UNITS = ("B", "KiB", "MiB", "GiB", "TiB")
 
 Columns = list[pa.Array]
 
@@ -128,8 +132,8 @@ def chunks(batches: Batches) -> Iterator[pa.Table]:
 
 def size_of(frame: DataFrame) -> int | None:
     """Spark's estimate. Where it knows none, it gives a number beyond any storage."""
-    size = int(str(frame._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()))
-    return size if size < 1 << 50 else None
+    found = _SIZE.search(plan_text(frame, "cost"))
+    return int(float(found[1]) * 1024 ** _UNITS.index(found[2])) if found and found[2] in _UNITS else None
 
 
 def item_type_at(table: Table, position: int, found: pa.DataType) -> pa.DataType:

@@ -6,7 +6,7 @@ mode off, silently reads it as 0.
 
 import re
 
-from pyspark.errors import PySparkException
+from pyspark.errors import ParseException, PySparkException
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -34,15 +34,29 @@ def names_in(sql: str) -> set[str]:
 def condition(frame: DataFrame, sql: str, columns: list[str] | None = None) -> Column:
     """`columns` are the names to offer where the condition has an unknown one."""
     try:
-        frame.sparkSession._jsparkSession.sessionState().sqlParser().parseExpression(sql)
+        _check_syntax(frame, sql)
         tokens = [token for token in _TOKEN.findall(sql) if not token.startswith(("--", "/*"))]
         keep = F.expr(_Rewriter(frame).sequence(tokens[::-1], None))
-        frame.where(keep)
+        _analyse(frame.where(keep))
     except PySparkException as error:
         cause = re.split(r" SQLSTATE| Did you mean|;? line \d|\n", str(error).strip())[0]
         names = ", ".join((columns or frame.columns)[:30])
         raise InputError(f"--where {sql!r} cannot be used: {cause} The columns are {names}.") from None
     return keep
+
+
+def _analyse(frame: DataFrame) -> None:
+    """Spark Connect analyses a plan only when asked for a schema that it cannot foresee."""
+    _ = frame.selectExpr("1").schema
+
+
+def _check_syntax(frame: DataFrame, sql: str) -> None:
+    try:
+        _analyse(frame.where(sql))
+    except ParseException:
+        raise
+    except PySparkException:
+        pass  # names and types are judged after the rewriting
 
 
 class _Rewriter:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
-from sparkfcil.executors import Batches, core_count, is_local, map_batches
+from sparkfcil.executors import Batches, core_count, is_local, map_batches, own_errors
 from sparkfcil.results.hadoop import Hadoop
 from sparkfcil.results.store import LocalStore, Store
 
@@ -96,7 +96,8 @@ def executors_reach(hadoop: Hadoop, store: Store, folder: str, candidate: ArrowF
 
     store.make_folder(f"{folder}/probe")
     store.write(f"{folder}/probe/question", question)
-    replies = map_batches(hadoop.spark.range(tasks, numPartitions=tasks), answer, schema).collect()
+    with own_errors():
+        replies = map_batches(hadoop.spark.range(tasks, numPartitions=tasks), answer, schema).collect()
     if not all(reply.answered for reply in replies) or len(store.names(f"{folder}/probe")) != tasks + 1:
         return False
     try:

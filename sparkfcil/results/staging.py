@@ -14,6 +14,7 @@ from pyspark.sql import functions as F
 from sparkfcil.errors import InputError, IntegrityError, SparkfcilError
 from sparkfcil.redaction import redacted
 from sparkfcil.results.hadoop import Hadoop
+from sparkfcil.results.jvm import JvmView
 from sparkfcil.results.lease import Lease
 from sparkfcil.results.manifest import MANIFEST, Manifest, WrittenTable, data_files, manifest_text
 from sparkfcil.results.reach import ArrowFolder, reachable_folder
@@ -119,12 +120,11 @@ class Staging:
                 )
 
     def _rows_seen_by_spark(self) -> dict[str, int]:
-        if sum(len(table.files) for table in self._tables.values()) <= MAX_FOOTERS_ON_DRIVER:
+        view, files = self._hadoop.view, sum(len(table.files) for table in self._tables.values())
+        if isinstance(view, JvmView) and files <= MAX_FOOTERS_ON_DRIVER:
             try:
                 return {
-                    name: sum(
-                        self._hadoop.parquet_rows(f"{self._uri_of(name)}/{file}") for file in table.files
-                    )
+                    name: sum(view.parquet_rows(f"{self._uri_of(name)}/{file}") for file in table.files)
                     for name, table in self._tables.items()
                 }
             except OSError as error:

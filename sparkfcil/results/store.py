@@ -10,6 +10,7 @@ from typing import Protocol
 AnyPath = str | os.PathLike[str]
 
 SCHEME = re.compile(r"([a-zA-Z][\w+.-]+):/")
+GLOB_SIGNS = re.compile(r"[][{}*?\\]")
 
 
 class Store(Protocol):
@@ -99,6 +100,11 @@ def local_path(path: AnyPath) -> str:
     if text.startswith("file:"):
         text = text.removeprefix("file:").removeprefix("//localhost")
     return os.path.realpath(os.path.expanduser(text))
+
+
+def literal_glob(path: str) -> str:
+    """The glob that matches `path` alone."""
+    return GLOB_SIGNS.sub(r"\\\g<0>", path)
 
 
 def parent_of(path: str) -> str | None:

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from sparkfcil.results.hadoop import HadoopStore
+from sparkfcil.results.jvm import HadoopStore
 from sparkfcil.results.publish import publishing
 from tests.lake.sessions import start_spark
 
