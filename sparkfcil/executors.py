@@ -24,7 +24,11 @@ from sparkfcil.redaction import redacted
 Batches = Iterator[pa.RecordBatch]
 
 _OWN_ERROR = re.compile(r"^sparkfcil\.errors\.(\w+): (.*?)(?:\n\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL)
-_UNREADABLE_FILE = re.compile(r"\[FAILED_READ_FILE[\w.]*\] [^\n]*? file (\S+?)\.(?:\s|$)")
+_UNREADABLE_FILE = re.compile(
+    r"(?:\[FAILED_READ_FILE[\w.]*\] [^\n]*?|Encountered error while reading) file (\S+?)\.(?:\s|$)"
+    # Spark 3.5 does not name a text file that it fails to unpack.
+    r"|(?:EOFException|ZipException|IOException).*\n\s+at org\.apache\.hadoop\.io\.compress\."
+)
 _MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'", re.MULTILINE)
 _CAUSE = re.compile(r"^Caused by: [\w.$]+: (.*?)\.?$", re.MULTILINE)
 
@@ -63,8 +67,8 @@ def own_errors() -> Iterator[None]:
         if found := _OWN_ERROR.search(str(wrapper)):
             raise getattr(errors, found[1])(found[2].strip()) from None
         if found := _UNREADABLE_FILE.search(str(wrapper)):
-            cause = ["", *_CAUSE.findall(str(wrapper))][-1]
-            message = f"Spark cannot read {found[1]}: {cause[:300]}. Repair the file, or leave it out."
+            file, cause = found[1] or "an input", ["", *_CAUSE.findall(str(wrapper))][-1]
+            message = f"Spark cannot read {file}: {cause[:300]}. Repair the file, or leave it out."
             raise errors.InputError(redacted(message)) from None
         if found := _MISSING_MODULE.search(str(wrapper)):
             raise errors.SparkfcilError(

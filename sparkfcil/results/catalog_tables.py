@@ -14,6 +14,7 @@ MARKS = (VERSION, RUN, TABLES)
 
 Properties = dict[str, str]
 
+_OWN_CATALOG = "spark_catalog"
 _PREFIX = re.compile(r"((?:(?:[\w-]+|`[^`]+`)\.)*)(\w+)", re.ASCII)
 
 
@@ -72,7 +73,15 @@ class TableFamily:
         writer = frame.writeTo(self.table(name))
         for mark in MARKS:
             writer = writer.tableProperty(mark, marks[mark])
+        format = format or self._default_format()
         return writer.using(format) if format else writer
+
+    def _default_format(self) -> str | None:
+        """In its own catalog, Spark 3.5 would make a Hive table of delimited text. Others have a default."""
+        first = self._schema.partition("`.`")[0].strip("`")
+        is_catalog = first == _OWN_CATALOG or self.spark.conf.get(f"spark.sql.catalog.{first}", None)
+        catalog = first if is_catalog else self.spark.catalog.currentCatalog()
+        return self.spark.conf.get("spark.sql.sources.default") if catalog == _OWN_CATALOG else None
 
     def rename(self, source: str, target: str) -> None:
         self.spark.sql(f"ALTER TABLE {self.table(source)} RENAME TO `{self._stem}_{target}`")

@@ -158,7 +158,8 @@ def test_the_limit_holds_for_the_true_total_with_generators(spark, tmp_path, sto
 def test_a_file_that_is_cut_short_is_bad_input(spark, tmp_path):
     whole = gzip.compress("\n".join(f"{n} {n % 7}" for n in range(200_000)).encode())
     (tmp_path / "in.dat.gz").write_bytes(whole[: len(whole) // 2])
-    with pytest.raises(InputError, match=r"cannot read \S*in.dat.gz: Unexpected end"):
+    named = "an input" if spark.version < "4" else r"\S*in.dat.gz"
+    with pytest.raises(InputError, match=f"cannot read {named}: Unexpected end"):
         sparkfcil.mine(tmp_path / "in.dat.gz", min_count=2)
 
 
