@@ -19,7 +19,15 @@ from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
 from tests import naive
 from tests.lattices import databases
-from tests.miner.test_search import SHAPES
+from tests.miner import test_search
+from tests.miner.test_search import random_baskets
+
+SHAPES = test_search.SHAPES | {
+    "many items that imply others": (
+        [[*b, *{100 + i // 2 for i in b}, *(200 + i for i in b)] for b in random_baskets(7, 50, [0.12] * 40)],
+        2,
+    ),
+}
 
 
 class Database:
@@ -109,6 +117,17 @@ def test_an_interval_gives_what_the_closed_search_marks_in_it(shape, kind):
 )
 def test_the_root_is_maximal_only_if_it_has_items_and_is_frequent(baskets, count, expected):
     assert Database(baskets, count).maximal() == expected
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_earlier_and_marked_branches_of_the_top_node_are_skipped_but_still_extend(shape):
+    database = Database(*SHAPES[shape])
+    searcher, count = database.searcher(), len(database.root.classes)
+    searcher._arrays.nodes[0]["earlier"] = 2
+    searcher._arrays.stop[0] = count - 2
+    searcher._arrays.extensions["is_duplicate"][3:count:3] = True
+    taken = [Interval.of_classes(index, index + 1) for index in range(2, count) if index % 3]
+    assert database.counted(searcher.itemsets()) == database.maximal(*taken)
 
 
 def test_does_not_walk_through_the_lattice_below_long_itemsets():

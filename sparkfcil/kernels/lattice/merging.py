@@ -10,14 +10,15 @@ from sparkfcil.kernels.words import lowest_bit, scrambled, top_bits
 
 
 @step
+def merging_gains(node: Record) -> bool:
+    """A merge gains only on long vectors, and once some extensions have gone. A row must fit in a word."""
+    return (node.width > 3 * LANE) & (node.count <= 64) & (node.count <= node.count_at_merge - 3)
+
+
+@step
 def merging_pays(node: Record) -> bool:
-    """A merge costs as much as a thousand nodes do, and gains only once some extensions have gone."""
-    return (
-        (node.count - node.earlier >= 12)
-        & (node.width > 3 * LANE)
-        & (node.count <= 64)
-        & (node.count <= node.count_at_merge - 3)
-    )
+    """A merge costs as much as a thousand nodes do."""
+    return (node.count - node.earlier >= 12) & merging_gains(node)
 
 
 @step

@@ -32,11 +32,16 @@ def promise(s: Search, node: Record, branch: int) -> float:
 
 
 @step
-def prepare_to_sample(s: Search, node: Record) -> None:
+def start_sampling(s: Search, node: Record) -> None:
     state = s.state[0]
     state.random = scrambled(state.random) + 1
     node.carry = top_bits(state.random, 53) / 2.0**53
     node.promise = 0.0
+
+
+@step
+def prepare_to_sample(s: Search, node: Record) -> None:
+    start_sampling(s, node)
     for branch in range(node.cursor, node.stop):
         if not extension(s, node, branch).is_duplicate:
             node.promise += promise(s, node, branch)
@@ -44,7 +49,12 @@ def prepare_to_sample(s: Search, node: Record) -> None:
 
 @step
 def is_sampled(s: Search, node: Record, branch: int, child: Record, branches: int) -> bool:
-    share = (1 - EVEN_SHARE) * promise(s, node, branch) / node.promise + EVEN_SHARE / branches
+    return gets_probes(node, promise(s, node, branch), child, branches)
+
+
+@step
+def gets_probes(node: Record, promised: float, child: Record, branches: int) -> bool:
+    share = (1 - EVEN_SHARE) * promised / node.promise + EVEN_SHARE / branches
     probes = node.probes * share if branches > 1 else node.probes
     child.probes, child.weight = max(probes, 1.0), node.weight / min(probes, 1.0)
     if probes >= 1:

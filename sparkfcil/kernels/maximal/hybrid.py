@@ -8,8 +8,9 @@ from sparkfcil.kernels.buffers import bare
 from sparkfcil.kernels.jit import short_loop_kernel, step
 from sparkfcil.kernels.lattice.bvcl import index_rows, limit_to_task, mark_boundaries
 from sparkfcil.kernels.lattice.children import has_room_for_child, open_child
+from sparkfcil.kernels.lattice.dsbv import mark_duplicates, sketch_all
 from sparkfcil.kernels.lattice.linking import emit_closed
-from sparkfcil.kernels.lattice.merging import merge_equal_rows, merging_pays, room_to_merge
+from sparkfcil.kernels.lattice.merging import merge_equal_rows, merging_gains, room_to_merge
 from sparkfcil.kernels.lattice.stack import (
     ARENA_FULL,
     BATCH_FULL,
@@ -23,8 +24,11 @@ from sparkfcil.kernels.lattice.stack import (
     extension,
     has_room,
 )
-from sparkfcil.kernels.lattice.survey import is_sampled, prepare_to_sample, record_sample
 from sparkfcil.kernels.maximal.chain import close_chain, is_extended, longest_chain
+from sparkfcil.kernels.maximal.survey import is_sampled, look_ahead, record_work
+
+BRANCHES_TO_REPAY_A_MERGE = 8
+BRANCHES_TO_REPAY_SKETCHES = 24
 
 
 @step
@@ -32,6 +36,28 @@ def batch_has_room(s: Search, node: Record) -> bool:
     state = s.state[0]
     items = s.batch.item_offsets[state.closed] + node.length + node.count + OVERRUN
     return (state.closed < state.closed_size) & (items < state.batch_size)
+
+
+@step
+def merging_pays(node: Record, branches: int) -> bool:
+    return (branches >= BRANCHES_TO_REPAY_A_MERGE) & merging_gains(node)
+
+
+@step
+def make_ready(s: Search, node: Record) -> bool:
+    """Index a node that has branches. False unless there is room for that, a merge, and any one child."""
+    branches = node.count - node.earlier
+    if not branches:
+        return True
+    if node.phase == UNINDEXED:
+        if not index_rows(s, node):
+            return False
+        node.phase = UNMERGED
+    if merging_pays(node, branches):
+        ints, words = room_to_merge(node)
+        if not has_room(s, 0, node.ints_end + ints, node.words_end + words):
+            return False
+    return has_room_for_child(s, node)
 
 
 @step
@@ -50,19 +76,28 @@ def take_chain(s: Search, node: Record, depth: int) -> bool:
 
 
 @step
-def visit(s: Search, node: Record, depth: int) -> None:
+def visit(s: Search, node: Record, depth: int) -> int:
+    """Choose the branches to take. Report the node or its chain if that is maximal, and return its length."""
     state, found = s.state[0], node
     limit_to_task(s, node, depth)
     is_found = (node.count == 0) & (node.length > 0) & (not node.on_start)
     # The top node lacks the rows of other tasks' classes.
     if (depth > 0) & (node.width > 0) & (node.count > node.earlier):
         is_found, found = take_chain(s, node, depth), s.nodes[depth + 1]
-    if is_found | state.is_survey:
+    if is_found | state.is_survey:  # every sample takes a row
         emit_closed(s, found if is_found else node)
-    if state.is_survey:
-        record_sample(s, depth, 0)
-        s.batch.samples[state.closed - 1].length = found.length * is_found
-        prepare_to_sample(s, node)
+    return found.length * is_found
+
+
+@step
+def find_duplicates(s: Search, node: Record, depth: int) -> None:
+    """Opening a duplicate branch shows what it is, but among many branches sketches are quicker."""
+    if depth == 1:  # a mark on the top node's branch says nothing about that item further down
+        for index in range(node.earlier, node.count):
+            extension(s, node, index).is_duplicate = False
+    if (depth > 0) & (node.width > 0) & (node.stop - node.cursor >= BRANCHES_TO_REPAY_SKETCHES):
+        sketch_all(s, node)
+        mark_duplicates(s, node)
 
 
 @short_loop_kernel
@@ -74,32 +109,28 @@ def search(arrays: Search) -> int:
         depth = state.depth
         node = s.nodes[depth]
         if node.phase != BRANCHING:
-            if node.phase == UNINDEXED:
-                if not index_rows(s, node):
-                    return ARENA_FULL
-                node.phase = UNMERGED
-            if node.phase == UNMERGED and merging_pays(node):
-                ints, words = room_to_merge(node)
-                if not has_room(s, 0, node.ints_end + ints, node.words_end + words):
-                    return ARENA_FULL
-                merge_equal_rows(s, node)
-            if not has_room_for_child(s, node):
+            if not make_ready(s, node):
                 return ARENA_FULL
             if not batch_has_room(s, node):
                 return BATCH_FULL
-            visit(s, node, depth)
+            length, merged_words = visit(s, node, depth), 0
+            if merging_pays(node, node.stop - node.cursor):
+                merged_words = node.width
+                merge_equal_rows(s, node)
+            find_duplicates(s, node, depth)
+            if state.is_survey:
+                look_ahead(s, node, s.nodes[depth + 1])
+                record_work(s, depth, length, merged_words)
             node.phase = BRANCHING
         if node.cursor >= node.stop:
             state.depth -= 1
             continue
         branch, child = node.cursor, s.nodes[depth + 1]
         node.cursor += 1
-        if depth == 0 and extension(s, node, branch).is_duplicate:
+        if extension(s, node, branch).is_duplicate:
             continue
-        if state.is_survey:
-            branches = node.stop - (s.start[0] if node.on_start else node.earlier)
-            if not is_sampled(s, node, branch, child, branches):
-                continue
+        if state.is_survey and not is_sampled(s, node, branch, child):
+            continue
         if open_child(s, node, branch, child):
             mark_boundaries(s, node, depth, branch, child)
             state.depth += 1
