@@ -10,6 +10,12 @@ MAX_ITEMS = 2**24 - 1
 MAX_BASKETS = 2**39 - 1
 MAX_WEIGHT = 2**31 - 1
 
+# The driver holds the trunk: the closed itemsets with too many baskets for one task.
+MAX_TRUNK_NODES = 250_000
+MAX_TRUNK_EXTENSIONS = 20_000_000
+# Below the trunk a basket is copied to each of its classes: at most this often for each item that it holds.
+MAX_COPIES = 200
+
 
 class RowLimit:
     """Counts rows, and raises LimitError once there are too many."""

@@ -14,7 +14,7 @@ from sparkfcil.lattice import session_for
 from sparkfcil.limits import MAX_ROWS, RowLimit
 from sparkfcil.pipeline.census import ShownBasket
 from sparkfcil.pipeline.encode import encoding
-from sparkfcil.pipeline.plan import estimates_at
+from sparkfcil.pipeline.estimates import estimates_at
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.results.store import AnyPath
 

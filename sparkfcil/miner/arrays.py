@@ -1,5 +1,7 @@
 """Passing arrays between Arrow and the kernels."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,6 +34,16 @@ def narrowed(values: np.ndarray | pa.Array, largest: int) -> np.ndarray:
 def taken(values: pa.Array | pa.RecordBatch, positions: np.ndarray | pa.Array) -> pa.Array | pa.RecordBatch:
     """`take` for positions that come from a kernel, and so need no check."""
     return pc.take(values, positions, boundscheck=False)
+
+
+def split_by(batch: pa.RecordBatch, parts: np.ndarray, count: int) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """Each part below `count` that has rows, with a copy of them."""
+    parts = narrowed(parts, count)
+    grouped = taken(batch, np.argsort(parts, kind="stable"))
+    sizes = np.bincount(parts, minlength=count)
+    starts = np.cumsum(sizes) - sizes
+    for part in np.flatnonzero(sizes).tolist():
+        yield part, grouped.slice(starts[part], sizes[part])
 
 
 def pooled(size: int, dtype: DTypeLike) -> np.ndarray:

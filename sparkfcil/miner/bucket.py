@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sparkfcil.errors import IntegrityError
 from sparkfcil.kernels.lattice import faces, generators
@@ -97,20 +98,35 @@ class Bucket:
 
     def generators(self) -> Iterator[Columns]:
         for batch in self._batches:
-            closed, entering, most_wide = batch.closed, batch.faces_and_items(), batch.most_wide
-            longest = int(np.diff(entering.item_offsets).max())
-            hitting = _new_hitting(longest, most_wide)
-            progress = hitting.progress[0]
-            while progress["row"] < len(closed):
-                found = generators.Generators(
-                    row=pooled(GENERATORS_PER_BATCH, np.int32),
-                    item_offsets=pooled(GENERATORS_PER_BATCH + 1, np.int32),
-                    items=pooled(GENERATORS_PER_BATCH * ITEMS_PER_GENERATOR + longest, np.int32),
-                )
-                generators.list_generators(entering, hitting, found, longest)
-                if count := progress["written"]:
-                    rows, items = found.row[:count], lists_from(found.item_offsets, found.items, count)
-                    yield [taken(closed["id"], rows), items, taken(closed["freq"], rows).cast(pa.int64())]
+            yield from _generators_of(batch)
+
+    def classes(self, max_length: int) -> Iterator[pa.RecordBatch]:
+        """Batches of `id`, `items`, `freq` and `is_closed`: closed itemsets, and their short generators."""
+        schema = pa.schema({"id": pa.int64(), "items": pa.list_(pa.int32()), "freq": pa.int64()})
+        for batch in self._batches:
+            parts = [batch.closed.select(schema.names).cast(schema)]
+            for columns in _generators_of(batch):
+                is_short = np.asarray(pc.list_value_length(columns[1])) <= max_length
+                parts.append(pa.record_batch(columns, schema=schema).filter(is_short))
+            rows = pa.concat_batches(parts)
+            yield rows.append_column("is_closed", pa.array(np.arange(len(rows)) < len(batch.closed)))
+
+
+def _generators_of(batch: _Claimed) -> Iterator[Columns]:
+    closed, entering, most_wide = batch.closed, batch.faces_and_items(), batch.most_wide
+    longest = int(np.diff(entering.item_offsets).max())
+    hitting = _new_hitting(longest, most_wide)
+    progress = hitting.progress[0]
+    while progress["row"] < len(closed):
+        found = generators.Generators(
+            row=pooled(GENERATORS_PER_BATCH, np.int32),
+            item_offsets=pooled(GENERATORS_PER_BATCH + 1, np.int32),
+            items=pooled(GENERATORS_PER_BATCH * ITEMS_PER_GENERATOR + longest, np.int32),
+        )
+        generators.list_generators(entering, hitting, found, longest)
+        if count := progress["written"]:
+            rows, items = found.row[:count], lists_from(found.item_offsets, found.items, count)
+            yield [taken(closed["id"], rows), items, taken(closed["freq"], rows).cast(pa.int64())]
 
 
 def _new_hitting(longest: int, most_faces: int) -> generators.Hitting:

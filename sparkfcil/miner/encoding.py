@@ -8,15 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock, Tally
+from sparkfcil.kernels.counting.baskets import Baskets, rank_items
 from sparkfcil.kernels.lattice import projection
 from sparkfcil.kernels.lattice.stack import ROW_HEADER
-from sparkfcil.miner.arrays import read_only
-from sparkfcil.miner.root import Root
+from sparkfcil.miner.arrays import list_parts, pooled, read_only
+from sparkfcil.miner.root import Root, Top
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Baskets in the kernels' row format, over the root's extensions."""
+    """Baskets in the kernels' row format, over a top's extensions."""
 
     count: int
     ints: np.ndarray
@@ -50,9 +51,39 @@ def project(
     classes = root.class_of_code[root.vocabulary.codes_of(block.labels)]
     class_freq = np.zeros(len(root.classes) + 1, np.int64)
     class_freq[classes] = freq
+    return _rows(block, classes, class_freq, root, root.top, class_ranges)
+
+
+def project_shard(
+    batch: pa.RecordBatch, root: Root, top: Top, class_ranges: Iterable[tuple[int, int]]
+) -> Iterator[Rows]:
+    """As `project`, from rows that were spread to a shard of `top`."""
+    offsets, indexes = list_parts(batch["items"], np.int32)
+    weights, count = batch["weight"].to_numpy(), len(top.extensions)
+    freq = np.bincount(indexes, np.repeat(weights, np.diff(offsets)), count).astype(np.int64)
+    block = BasketBlock(offsets, indexes, pa.nulls(count), weights)
+    return _rows(block, np.arange(count, dtype=np.int32), freq, root, top, class_ranges)
+
+
+def _rows(
+    block: BasketBlock,
+    index_of: np.ndarray,
+    extension_freq: np.ndarray,
+    root: Root,
+    top: Top,
+    class_ranges: Iterable[tuple[int, int]],
+) -> Iterator[Rows]:
     offsets, codes = read_only(block.offsets, np.int64), read_only(block.codes, np.int32)
     weights = weights_of(block)
-    for class_range in class_ranges:
+    for first, last in map(top.indexes, class_ranges):
         ints = np.empty(len(codes) + ROW_HEADER * len(block) + 1, np.int32)
-        count, size = projection.project(offsets, codes, weights, classes, class_range, ints)
-        yield Rows(count, ints[:size], root.checksum(class_range, class_freq))
+        count, size = projection.project(offsets, codes, weights, index_of, (first, last), ints)
+        yield Rows(count, ints[:size], root.checksum(top.extensions[first:last], extension_freq[first:last]))
+
+
+def ranked(block: BasketBlock, rank_of_label: np.ndarray) -> Baskets:
+    """A `counted` block over ranks, without the items whose rank is -1."""
+    offsets, items = np.empty(len(block) + 1, np.int64), pooled(len(block.codes) + 1, np.int32)
+    baskets = Baskets(offsets, items, weights_of(block))
+    rank_items(read_only(block.offsets, np.int64), read_only(block.codes, None), rank_of_label, baskets)
+    return baskets._replace(items=items[: offsets[-1]])

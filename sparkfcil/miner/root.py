@@ -1,13 +1,42 @@
 """The root of the lattice, and the projection of baskets onto the prefix classes below it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from sparkfcil.errors import InputError
+from sparkfcil.errors import InputError, IntegrityError
 from sparkfcil.items import Vocabulary
 from sparkfcil.limits import MAX_BASKETS, MAX_ITEMS
+
+
+@dataclass(frozen=True, eq=False)
+class Top:
+    """A closed itemset that a search starts from: the root, or another node of the trunk.
+
+    Its extensions are the earlier ones, the light branches by rising freq, and the heavy ones, which lead to
+    further nodes of the trunk. Its *classes* are the light branches.
+    """
+
+    items: np.ndarray  # sorted codes
+    freq: int
+    extensions: np.ndarray  # codes
+    extension_freq: np.ndarray
+    earlier: int = 0
+    heavy: int = 0
+
+    @property
+    def light(self) -> int:
+        return len(self.extensions) - self.earlier - self.heavy
+
+    @property
+    def class_freq(self) -> np.ndarray:
+        return self.extension_freq[self.earlier :][: self.light]
+
+    def indexes(self, classes: tuple[int, int]) -> tuple[int, int]:
+        """A range of classes as a range of extensions."""
+        return self.earlier + classes[0], self.earlier + classes[1]
 
 
 @dataclass(frozen=True)
@@ -45,22 +74,34 @@ class Root:
         classes[self.classes] = np.arange(len(self.classes))
         return classes
 
-    def checksum(self, classes: tuple[int, int], class_freq: np.ndarray) -> int:
+    @cached_property
+    def top(self) -> Top:
+        return Top(self.items, self.baskets, self.classes, self.vocabulary.freq[self.classes])
+
+    def top_of(self, interval: "Interval") -> Top:
+        return interval.top or self.top
+
+    def checksum(self, codes: np.ndarray, freq: np.ndarray) -> int:
         """Summed over blocks modulo 2^64, this shows whether a task got the baskets that were counted."""
-        chosen = slice(*classes)
-        return int(class_freq[chosen] @ (self.vocabulary.hashes[self.classes[chosen]] | 1))
+        return int(freq @ (self.vocabulary.hashes[codes] | 1))
+
+    def verify(self, codes: np.ndarray, freq: np.ndarray, checksums: Iterable[int]) -> None:
+        if (sum(checksums) - self.checksum(codes, freq)) % 2**64:
+            raise IntegrityError("The input changed while it was being mined. Mine a copy that stays still.")
 
 
 @dataclass(frozen=True)
 class Interval:
-    """A run of the search's depth-first order. A path is the branch numbers from the root to a node."""
+    """A run of the search's depth-first order. A path is the branch numbers from the top to a node."""
 
     start: tuple[int, ...]
     stop: tuple[int, ...]
+    top: Top | None = None  # None for the root
 
     @classmethod
-    def of_classes(cls, first: int, last: int) -> "Interval":
-        return cls((first,) if first else (), (last,))
+    def of_classes(cls, first: int, last: int, top: Top | None = None) -> "Interval":
+        """The root's first class comes with the root itself. No interval holds another top."""
+        return cls((first,) if first or top else (), (last,), top)
 
     @property
     def classes(self) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sparkfcil.errors import IntegrityError, LimitError
+from sparkfcil.errors import LimitError
 from sparkfcil.kernels.lattice import bvcl, stack
 from sparkfcil.miner.arrays import copied, narrowed, pooled
 from sparkfcil.miner.encoding import Rows
@@ -37,11 +37,10 @@ class Searcher:
     kernel = staticmethod(bvcl.search)
 
     def __init__(self, root: Root, rows: Sequence[Rows], interval: Interval) -> None:
-        self.root = root
-        counted = root.checksum(interval.classes, root.vocabulary.freq[root.classes])
-        if (sum(part.checksum for part in rows) - counted) % 2**64:
-            raise IntegrityError("The input changed while it was being mined. Mine a copy that stays still.")
-        count, length = len(root.classes), len(root.items)
+        self.root, top = root, root.top_of(interval)
+        own = slice(*top.indexes(interval.classes))
+        root.verify(top.extensions[own], top.extension_freq[own], [part.checksum for part in rows])
+        count, length = len(top.extensions), len(top.items)
         row_count, row_ints = sum(part.count for part in rows), sum(len(part.ints) for part in rows)
         if row_ints >= 2**31:
             raise LimitError("The baskets of one item hold over 2 billion items. Mine a sample of them.")
@@ -69,13 +68,13 @@ class Searcher:
         self.state["min_count"] = min(root.min_count, root.baskets)
         self.state["depth"] = 0 if root.is_frequent else -1
 
-        np.concatenate([root.items, *(part.ints for part in rows)], out=s.ints[: length + row_ints])
+        np.concatenate([top.items, *(part.ints for part in rows)], out=s.ints[: length + row_ints])
         extensions = s.extensions[:count]
-        extensions["item"], extensions["freq"] = root.classes, root.vocabulary.freq[root.classes]
-        extensions["rank"] = np.searchsorted(root.items, root.classes)
+        extensions["item"], extensions["freq"] = top.extensions, top.extension_freq
+        extensions["rank"] = np.searchsorted(top.items, top.extensions)
         node = s.nodes[0]
-        node["id"], node["freq"] = np.bitwise_xor.reduce(s.hashes[root.items]), root.baskets
-        node["length"], node["count"] = length, count
+        node["id"], node["freq"] = np.bitwise_xor.reduce(s.hashes[top.items]), top.freq
+        node["length"], node["count"], node["earlier"] = length, count, top.earlier
         node["rows"], node["row_count"] = length, row_count
         node["entries"], node["ints_end"] = row_ints - stack.ROW_HEADER * row_count, length + row_ints
         self._limit_to(interval)

@@ -32,6 +32,14 @@ class Split:
     entries_per_task: int = ENTRIES_PER_TASK
 
 
+class Part(NamedTuple):
+    """A piece of a shard's search."""
+
+    work: float
+    shard: int
+    interval: Interval
+
+
 class SurveySize(NamedTuple):
     """For each shard: the random descents to take, and the rows of its digest."""
 
@@ -63,18 +71,28 @@ def total(digests: Sequence[pa.RecordBatch], name: str) -> float:
     return sum(float(digest[name].to_numpy().sum()) for digest in digests)
 
 
+def task_count(digests: Sequence[pa.RecordBatch], cores: int, split: Split) -> int:
+    work = total(digests, "work")
+    waves = math.ceil(work / (cores * MOST_TASK_WORK))
+    return split.tasks or max(1, min(cores * waves, int(work / LEAST_TASK_WORK)))
+
+
+def even_parts(
+    shards: Sequence[Interval], digests: Sequence[pa.RecordBatch], count: int, split: Split
+) -> list[Part]:
+    """Every shard cut by its digest, into about `count` parts in all. The heaviest come first."""
+    works, parts = [total([digest], "work") for digest in digests], []
+    whole = sum(works)
+    for number, (shard, digest, work) in enumerate(zip(shards, digests, works, strict=True)):
+        intervals = cut(shard, digest, round(count * work / whole) if work else 1, split.prefix_depth)
+        parts += [Part(work / len(intervals), number, interval) for interval in intervals]
+    return sorted(parts, key=lambda part: -part.work)
+
+
 def even_tasks(
     shards: Sequence[Interval], digests: Sequence[pa.RecordBatch], cores: int, split: Split
 ) -> list[Interval]:
-    """Every shard cut by its digest. The heaviest tasks come first."""
-    works = [total([digest], "work") for digest in digests]
-    waves = math.ceil(sum(works) / (cores * MOST_TASK_WORK))
-    count = split.tasks or max(1, min(cores * waves, int(sum(works) / LEAST_TASK_WORK)))
-    tasks = []
-    for shard, digest, work in zip(shards, digests, works, strict=True):
-        parts = round(count * work / sum(works)) if work else 1
-        tasks += [(work / max(parts, 1), task) for task in cut(shard, digest, parts, split.prefix_depth)]
-    return [task for _, task in sorted(tasks, key=lambda pair: -pair[0])]
+    return [part.interval for part in even_parts(shards, digests, task_count(digests, cores, split), split)]
 
 
 def cut(shard: Interval, digest: pa.RecordBatch, parts: int, prefix_depth: int) -> list[Interval]:

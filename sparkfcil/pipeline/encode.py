@@ -3,7 +3,7 @@
 import pickle
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -38,6 +38,12 @@ class Encoded:
     census: Census
     _pieces: DataFrame
     _few_counts: pa.Table | None
+    _held: ExitStack
+
+    def keep(self, frame: DataFrame) -> DataFrame:
+        """Have Spark keep a frame for as long as the blocks."""
+        self._held.callback(frame.persist(StorageLevel.MEMORY_AND_DISK).unpersist)
+        return frame
 
     @property
     def blocks(self) -> Flow:
@@ -83,8 +89,8 @@ def encoding(source: BasketSource) -> Iterator[Encoded]:
     # Spark would serve an equal plan from its cache, even if the files have changed since.
     scan = partial(_scan, source.decode, uuid.uuid4())
     pieces = map_batches(source.frame, lambda batches: packed(scan(batches)), PIECES)
-    pieces.persist(StorageLevel.MEMORY_AND_DISK)
-    try:
+    with ExitStack() as held:
+        held.callback(pieces.persist(StorageLevel.MEMORY_AND_DISK).unpersist)
         census, counts, all_counted = Census(), [], True
         for kind, batch, _ in collected(pieces.where(F.col("kind") >= CENSUS)):
             if kind == CENSUS:
@@ -98,9 +104,7 @@ def encoding(source: BasketSource) -> Iterator[Encoded]:
                 f"There are no baskets in {source.label}. "
                 + (f"Dropped: {dropped}. Check the reading options." if dropped else "It holds no rows.")
             )
-        yield Encoded(source, census, pieces, summed_counts(counts) if all_counted else None)
-    finally:
-        pieces.unpersist()
+        yield Encoded(source, census, pieces, summed_counts(counts) if all_counted else None, held)
 
 
 def _scan(decode: Decoder, run: uuid.UUID, batches: Batches) -> Parcels:

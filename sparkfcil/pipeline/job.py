@@ -81,6 +81,7 @@ def mining_job(
             "dropped": dict(census.dropped),
             "tasks": len(planned.tasks),
             "buckets": planned.buckets,
+            "trunk_nodes": len(planned.database.tops) - 1,
             "seconds": stages.seconds,
         }
         doing = f"Mining about {float(f'{planned.estimate.closed:.2g}'):,.0f} closed itemsets"

@@ -34,6 +34,10 @@ def merged(buckets: Flow, root: Root, max_rows: int) -> Tables:
     return Tables(buckets.frame, produce, schemas_for(root.vocabulary), has_notes=True)
 
 
+def bucket_of(parcels: Parcels, root: Root) -> Bucket:
+    return _bucket(_by_kind(parcels), root)
+
+
 def checked(buckets: Flow, root: Root, max_rows: int) -> tuple[dict[str, int], list[str]]:
     """Check every bucket without making its rows. Returns the tables' row counts and the notes."""
     run = buckets.runner()

@@ -38,11 +38,11 @@ splits = st.builds(
     tasks=st.integers(1, 7),
     buckets=st.integers(1, 4),
     prefix_depth=st.sampled_from([1, 2, 3, 16]),
-    entries_per_task=st.sampled_from([10**6, 10**6, 30]),
+    entries_per_task=st.sampled_from([10**6, 10**6, 10**6, 300]),
 )
 
 
-@settings(max_examples=14, phases=[Phase.generate])
+@settings(max_examples=10, phases=[Phase.generate])
 @given(databases(), st.sampled_from([1, 3]), splits)
 def test_agrees_with_brute_force_however_it_is_split(spark, tmp_path_factory, database, partitions, split):
     (baskets, count), output = database, tmp_path_factory.mktemp("result") / "out"

@@ -4,29 +4,28 @@ import argparse
 from typing import TYPE_CHECKING
 
 from sparkfcil.cli.arguments import add_output_arguments, add_threshold_arguments, whole_number
+from sparkfcil.cli.groups import add_group_argument, chosen_group
 from sparkfcil.cli.reading import add_reading_arguments, read_options
 from sparkfcil.cli.saving import check_tables, save_tables, written_to
 from sparkfcil.cli.session import Runtime
 from sparkfcil.cli.text import dropped_text, facts
 from sparkfcil.errors import InputError
 from sparkfcil.inputs.options import flag
-from sparkfcil.limits import MAX_ROWS
 from sparkfcil.questions.options import KINDS, ItemsetOptions
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from sparkfcil.lattice import Lattice
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s INPUT|LATTICE OUTPUT [THRESHOLD] [--kind KIND] [--max-length N] [options]"
     add = parser.add_argument
-    add("input", metavar="INPUT", help="the output of `sparkfcil mine`, or baskets to mine first")
+    add("input", metavar="INPUT", help="the output of `sparkfcil mine`, or baskets")
     add("output", metavar="OUTPUT", help="the folder to write")
     add("--kind", choices=KINDS, default="frequent", help="default: frequent")
     add("--max-length", metavar="N", type=whole_number, help="leave out itemsets with more items")
     add_threshold_arguments(parser)
+    add_group_argument(parser)
     add_reading_arguments(parser)
     add_output_arguments(parser)
 
@@ -41,11 +40,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     from sparkfcil.results.stored import open_result
 
     check_tables(spark, args, ["itemsets"])
-    lattice = _lattice(spark, args, options)
-    try:
-        lattice.itemsets(**vars(options), output=args.output, overwrite=args.overwrite)
-    finally:
-        lattice.unpersist()
+    _write(spark, args, options)
     save_tables(spark, args)
     manifest = open_result(spark, args.output).manifest
     overview = {
@@ -57,27 +52,23 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     return f"{facts(overview)}\n\n{written_to(args)}"
 
 
-def _lattice(spark: "SparkSession", args: argparse.Namespace, options: ItemsetOptions) -> "Lattice":
-    from sparkfcil.lattice import load, mine
-    from sparkfcil.results.publish import publishing
+def _write(spark: "SparkSession", args: argparse.Namespace, options: ItemsetOptions) -> None:
+    from sparkfcil.lattice import load
+    from sparkfcil.listing.routes import itemsets
     from sparkfcil.results.stored import is_result
 
-    reading = read_options(args)
+    reading, wanted = read_options(args), vars(options) | {"output": args.output, "overwrite": args.overwrite}
     if is_result(spark, args.input):
         for name in reading.given():
             raise InputError(f"{flag(name)} applies to baskets, and {args.input} is a stored result.")
-        return load(spark, args.input)
-    if options.threshold() is None:
+        chosen_group(load(spark, args.input), args).itemsets(**wanted)
+    elif options.threshold() is None:
         raise InputError(
             f"{args.input} is not a stored lattice. To mine it, give a threshold such as --min-support 1%."
         )
-    with publishing(spark, args.output, overwrite=args.overwrite):
-        pass  # an output that may not be written is refused before the mining
-    return mine(
-        args.input,
-        min_support=args.min_support,
-        min_count=args.min_count,
-        max_rows=max(args.max_rows, MAX_ROWS),  # a low limit is meant for the itemsets, which may be fewer
-        spark=spark,
-        **vars(reading),
-    )
+    elif args.group:
+        raise InputError(
+            "--group applies to a lattice that was mined with --group-by. For baskets, use --where."
+        )
+    else:
+        itemsets(args.input, spark=spark, **wanted, **vars(reading))

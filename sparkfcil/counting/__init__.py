@@ -1,0 +1,1 @@
+"""Predictive level-wise counting, without Spark: the caller supplies the scans."""

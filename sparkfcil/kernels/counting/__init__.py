@@ -1,0 +1,1 @@
+"""Kernels that go through a block of baskets where it lies."""

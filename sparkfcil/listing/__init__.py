@@ -1,0 +1,1 @@
+"""Frequent and maximal itemsets straight from baskets."""

@@ -1,0 +1,70 @@
+"""Frequent itemsets expanded from the lattice, in the buckets that merge it."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from sparkfcil.executors import Batches, map_batches, own_errors
+from sparkfcil.limits import MAX_ROWS
+from sparkfcil.listing.rows import Coded, Listing
+from sparkfcil.miner.arrays import list_parts
+from sparkfcil.miner.root import Root
+from sparkfcil.parcels import Flow
+from sparkfcil.pipeline.balance import Split
+from sparkfcil.pipeline.encode import Encoded
+from sparkfcil.pipeline.merge import bucket_of
+from sparkfcil.pipeline.mine import mined
+from sparkfcil.pipeline.plan import plan
+from sparkfcil.questions.expansion import Expansion, subset_count
+from sparkfcil.questions.options import ItemsetOptions
+
+# Gives a partition's expansions, each with the freq of its rows.
+Expansions = Callable[[Batches], Iterator[tuple[Expansion, np.ndarray]]]
+
+
+def by_lattice(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split) -> Listing:
+    max_rows = max(options.max_rows, MAX_ROWS)  # a low limit is meant for the itemsets, which may be fewer
+    max_length = min(options.max_length or len(root.vocabulary), len(root.vocabulary))
+    planned = plan(encoded, root, max_rows, split)
+    buckets = mined(encoded, root, planned, max_rows)
+    could_exceed = subset_count(len(root.vocabulary), max_length) > options.max_rows
+    if could_exceed and buckets.steps:
+        buckets = Flow(encoded.keep(buckets.pieces()))
+    run = buckets.runner()
+
+    def expansions(batches: Batches) -> Iterator[tuple[Expansion, np.ndarray]]:
+        for rows in bucket_of(run(batches), root).classes(max_length):
+            ids, is_closed, items = np.asarray(rows["id"]), np.asarray(rows["is_closed"]), rows["items"]
+            yield (
+                Expansion(ids, is_closed, *list_parts(items, None), max_length=max_length),
+                np.asarray(rows["freq"]),
+            )
+
+    if could_exceed:
+        check_limit(buckets.frame, expansions, options)
+    return expanded(buckets.frame, expansions, {"route": "lattice", "tasks": len(planned.tasks)})
+
+
+def expanded(frame: DataFrame, expansions: Expansions, details: dict[str, object]) -> Listing:
+    def coded(batches: Batches) -> Coded:
+        for expansion, freq in expansions(batches):
+            yield from ((codes, freq[closures]) for codes, closures in expansion.itemsets())
+
+    return Listing(frame, coded, details)
+
+
+def check_limit(frame: DataFrame, expansions: Expansions, options: ItemsetOptions) -> None:
+    """Counts the itemsets without listing them."""
+    schema = pa.schema([("itemsets", pa.string())])  # text, because a limit may lie beyond 64 bits
+
+    def count(batches: Batches) -> Batches:
+        limit = options.limit()
+        for expansion, _ in expansions(batches):
+            for itemsets in expansion.counts():
+                limit.add(itemsets)
+        yield pa.record_batch([[str(limit.rows)]], schema=schema)
+
+    with own_errors():
+        options.limit().add(sum(int(row.itemsets) for row in map_batches(frame, count, schema).collect()))

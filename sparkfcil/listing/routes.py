@@ -1,0 +1,108 @@
+"""`itemsets`: the frequent or maximal itemsets of baskets, by the quickest route."""
+
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from pyspark import StorageLevel
+from pyspark.sql import DataFrame, SparkSession
+
+from sparkfcil.counting.levels import TooManyItemsets
+from sparkfcil.counting.prediction import Prediction
+from sparkfcil.errors import LimitError
+from sparkfcil.executors import own_errors
+from sparkfcil.inputs.options import ReadOptions
+from sparkfcil.inputs.read import read_baskets
+from sparkfcil.lattice import session_for
+from sparkfcil.limits import MAX_ROWS, RowLimit
+from sparkfcil.listing.from_lattice import by_lattice
+from sparkfcil.listing.level_wise import by_levels
+from sparkfcil.listing.maximal import maximal_itemsets
+from sparkfcil.listing.rows import NAME, Listing
+from sparkfcil.miner.root import Root
+from sparkfcil.pipeline.balance import Split
+from sparkfcil.pipeline.encode import Encoded, encoding
+from sparkfcil.pipeline.stages import Stages
+from sparkfcil.questions.options import ItemsetOptions
+from sparkfcil.results.publish import publishing
+from sparkfcil.results.store import AnyPath
+from sparkfcil.results.stored import open_result
+from sparkfcil.thresholds import Share, Threshold
+
+SHORT = 3  # up to this length, counting level by level is quicker than mining the lattice
+
+
+def itemsets(
+    source: DataFrame | AnyPath,
+    *,
+    kind: str = "frequent",
+    min_support: Share | None = None,
+    min_count: int | None = None,
+    max_length: int | None = None,
+    max_rows: int = MAX_ROWS,
+    output: AnyPath | None = None,
+    overwrite: bool = False,
+    spark: SparkSession | None = None,
+    split: Split = Split(),  # noqa: B008 (it is frozen)
+    **reading: Any,
+) -> DataFrame:
+    """The non-empty frequent or maximal itemsets of a DataFrame, a path or a table.
+
+    With `output` they go straight to Parquet there. Without it, Spark keeps the rows until `unpersist`.
+    """
+    options = ItemsetOptions(
+        kind=kind, min_support=min_support, min_count=min_count, max_length=max_length, max_rows=max_rows
+    )
+    threshold, spark, stages = Threshold.of(min_support, min_count), session_for(source, spark), Stages()
+    baskets = read_baskets(spark, source, ReadOptions(**reading))
+    with ExitStack() as held:
+        staging = output and held.enter_context(
+            publishing(spark, output, overwrite=overwrite, inputs=baskets.paths)
+        )
+        with stages.stage("encode", "Reading baskets"):
+            encoded = held.enter_context(encoding(baskets))
+            root = encoded.root(threshold.count_among(encoded.census.baskets))
+        with stages.stage("itemsets", f"Listing the {kind} itemsets at count {root.min_count:,}"):
+            listing = _listing(encoded, root, options, split)
+            tables = listing.tables(root.vocabulary, root.baskets, options.limit())
+            if not output or not staging:
+                return kept(tables.dataframe(NAME), options.limit())
+            options.limit().add(staging.write(tables)[NAME])
+        details = {
+            "parameters": options.describe(),
+            "input": baskets.description,
+            "baskets": root.baskets,
+            "min_count": root.min_count,
+            "dropped": dict(encoded.census.dropped),
+            "seconds": stages.seconds,
+        }
+        staging.publish(NAME, details | listing.details)
+    return open_result(spark, output).table(NAME)
+
+
+def _listing(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split) -> Listing:
+    """Each route to frequent itemsets takes over where the other finds too much on its way."""
+    if options.kind == "maximal":
+        return maximal_itemsets(encoded, root, options, split)
+    if options.max_length is None:
+        return by_lattice(encoded, root, options, split)
+    if options.max_length <= SHORT:
+        with suppress(TooManyItemsets):
+            return by_levels(encoded, root, options, Prediction())
+    try:
+        return by_lattice(encoded, root, options, split)
+    except LimitError:
+        if options.max_length > SHORT:
+            with suppress(TooManyItemsets):
+                return by_levels(encoded, root, options, Prediction())
+        raise
+
+
+def kept(frame: DataFrame, limit: RowLimit) -> DataFrame:
+    frame.persist(StorageLevel.MEMORY_AND_DISK)
+    try:
+        with own_errors():
+            limit.add(frame.count())
+    except BaseException:
+        frame.unpersist()
+        raise
+    return frame

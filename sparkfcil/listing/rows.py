@@ -1,0 +1,59 @@
+"""From itemsets as codes to the rows of the `itemsets` table."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from sparkfcil.executors import Batches
+from sparkfcil.items import Vocabulary
+from sparkfcil.limits import RowLimit
+from sparkfcil.miner.labelling import labelled, schemas_for
+from sparkfcil.parcels import Flow
+from sparkfcil.results.tables import Tables
+
+NAME = "itemsets"  # of the table, and of the kind of result
+
+Coded = Iterable[tuple[pa.ListArray, np.ndarray]]  # bounded batches of sorted codes, and their freq
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`coded` gives the itemsets of one partition of `frame`."""
+
+    frame: DataFrame
+    coded: Callable[[Batches], Coded]
+    details: dict[str, Any]  # for the manifest
+
+    @classmethod
+    def of_parcels(cls, flow: Flow, details: dict[str, Any]) -> "Listing":
+        """From parcels of `items` and `freq`."""
+        run = flow.runner()
+
+        def coded(batches: Batches) -> Coded:
+            return ((batch["items"], batch["freq"].to_numpy()) for _, batch, _ in run(batches))
+
+        return cls(flow.frame, coded, details)
+
+    def tables(self, vocabulary: Vocabulary, baskets: int, limit: RowLimit) -> Tables:
+        closed, coded = schemas_for(vocabulary)["closed_itemsets"], self.coded
+        schema = pa.schema(field for field in closed if field.name not in ("id", "is_maximal"))
+
+        def produce(batches: Batches, wanted: Collection[str]) -> Iterator[tuple[str, pa.RecordBatch]]:
+            own_limit = RowLimit(limit.max_rows, limit.remedy)
+            for codes, freq in coded(batches):
+                own_limit.add(len(codes))
+                columns = [
+                    labelled(codes, vocabulary.labels, keep_coded=True),
+                    freq.astype(np.int64),
+                    freq / baskets,
+                ]
+                if vocabulary.names is not None:
+                    columns.append(labelled(codes, vocabulary.names, keep_coded=False))
+                if len(codes):
+                    yield NAME, pa.record_batch(columns, names=schema.names)
+
+        return Tables(self.frame, produce, {NAME: schema})
