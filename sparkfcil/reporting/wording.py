@@ -1,6 +1,9 @@
 """Names and figures as a reader sees them."""
 
+import math
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,9 +21,20 @@ def shown_name(name: object) -> str:
     return UNPRINTABLE.sub("\ufffd", text)
 
 
+def distinct_names(names: Sequence[object], labels: Sequence[object]) -> list[str]:
+    """Items that would look alike gain their codes, or a number where the code is the name."""
+    shown = [shown_name(name) for name in names]
+    uses, seen = Counter(shown), Counter[str]()
+    for place, (text, name, label) in enumerate(zip(shown, names, labels, strict=True)):
+        if uses[text] > 1:
+            seen[text] += 1
+            shown[place] = f"{text} ({seen[text] if name == label else shown_name(label)})"
+    return shown
+
+
 def percent(share: float) -> str:
     """Three digits, and more where those would round up to 100%."""
-    digits = 3 if share < 0.9995 else 9
+    digits = 3 if not 0.9995 <= share < 1 else math.ceil(-math.log10(1 - share))
     return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
 
 
