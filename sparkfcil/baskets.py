@@ -27,6 +27,7 @@ class BasketBlock:
     labels: pa.Array
     weights: np.ndarray | None = None  # int64, from 1 to MAX_WEIGHT: how many baskets each one stands for
     keys: pa.RecordBatch | None = None  # the columns that identify each basket, where they were asked for
+    groups: pa.RecordBatch | None = None  # each basket's group columns, which may hold nulls
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -1,8 +1,8 @@
 """The lattice as Python users hold it, and the two ways to get one: `mine` and `load`."""
 
 import os
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from pyspark.sql import DataFrame, SparkSession
@@ -10,8 +10,12 @@ from pyspark.sql import DataFrame, SparkSession
 from sparkfcil.errors import InputError
 from sparkfcil.groups.choosing import one_group
 from sparkfcil.groups.columns import GROUPS, refuse_groups
-from sparkfcil.inputs.options import ReadOptions
+from sparkfcil.groups.job import groups_job
+from sparkfcil.groups.rules import GroupRulesJob
+from sparkfcil.groups.union import kept_table
+from sparkfcil.inputs.options import ReadOptions, texts_of
 from sparkfcil.inputs.read import read_baskets
+from sparkfcil.inputs.source import BasketSource
 from sparkfcil.limits import MAX_ROWS, RowLimit
 from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.job import MiningJob, mining_job
@@ -73,11 +77,12 @@ class Lattice:
 
     @property
     def baskets(self) -> int:
-        """N, the number of baskets."""
+        """N, the number of baskets, in all groups together."""
         return self.manifest["baskets"]
 
     @property
     def min_count(self) -> int:
+        """With groups, the least of their counts."""
         return self.manifest["min_count"]
 
     @property
@@ -186,9 +191,15 @@ class Lattice:
         if self.kept:
             self.kept.frame.unpersist()
 
+    def _repr_html_(self) -> str:
+        from sparkfcil.reporting.summary import summary_html
+
+        return summary_html(self)
+
     def __repr__(self) -> str:
+        how = f"in {self.rows[GROUPS]:,} groups" if self.group_by else f"at count {self.min_count:,}"
         return (
-            f"<Lattice of {self.baskets:,} baskets at count {self.min_count:,}: "
+            f"<Lattice of {self.baskets:,} baskets {how}: "
             f"{self.rows['closed_itemsets']:,} closed itemsets, {self.rows['generators']:,} generators, "
             f"{self.rows['edges']:,} edges>"
         )
@@ -199,6 +210,8 @@ def mine(
     *,
     min_support: Share | None = None,
     min_count: int | None = None,
+    group_by: str | Sequence[str] | None = None,
+    count_floor: int | None = None,
     output: AnyPath | None = None,
     overwrite: bool = False,
     max_rows: int = MAX_ROWS,
@@ -211,12 +224,16 @@ def mine(
     With `output` the result goes straight to Parquet there, which is the quickest way. Without it, Spark
     keeps the result until `Lattice.unpersist`. `options` are those of docs/inputs.md, such as `items_col`, or
     `basket` and `item`; and `min_confidence` with the others of docs/rules.md, which add a table of rules.
+    With `group_by`, each group of baskets gets a lattice of its own: see docs/groups.md.
     """
-    threshold, limit = Threshold.of(min_support, min_count), RowLimit(max_rows)
+    group_by, limit = texts_of("group_by", group_by), RowLimit(max_rows)
+    threshold = Threshold.of(min_support, min_count).floored(count_floor, bool(group_by))
     wanted_rules = requested_rules(options)
     reading = {name: value for name, value in options.items() if name not in OPTION_NAMES}
     spark = session_for(source, spark)
-    baskets = read_baskets(spark, source, ReadOptions(**reading))
+    baskets = read_baskets(spark, source, ReadOptions(**reading), group_by=group_by)
+    if group_by:
+        return _mine_groups(baskets, threshold, wanted_rules, output, overwrite, limit.max_rows, split)
     if output is None:
         with mining_job(baskets, threshold, limit.max_rows, split) as job:
             derivation = _derivation(job, wanted_rules, max_rows)
@@ -224,7 +241,10 @@ def mine(
         lattice = Lattice(
             spark, job.details | {"rows": rows}, tables.dataframe, kept=tables, inputs=baskets.paths
         )
-        return _with_rules(lattice, tables, derivation) if derivation else lattice
+        if derivation:
+            wanted = derivation
+            _add_rules(lattice, lambda: RulesJob.of(delivery(spark, tables, wanted.vocabulary, rows), wanted))
+        return lattice
     with publishing(spark, output, overwrite=overwrite, inputs=baskets.paths) as staging:
         with mining_job(baskets, threshold, limit.max_rows, split) as job:
             derivation = _derivation(job, wanted_rules, max_rows)
@@ -238,20 +258,50 @@ def mine(
     return load(spark, output)
 
 
+def _mine_groups(
+    baskets: BasketSource,
+    threshold: Threshold,
+    wanted_rules: RuleOptions | None,
+    output: AnyPath | None,
+    overwrite: bool,
+    max_rows: int,
+    split: Split,
+) -> Lattice:
+    spark = baskets.frame.sparkSession
+    if output is None:
+        with groups_job(baskets, threshold, max_rows, split) as job:
+            tables, rows = job.keep()
+        manifest = job.details | {"rows": rows}
+        lattice = Lattice(spark, manifest, partial(kept_table, tables), kept=tables, inputs=baskets.paths)
+        if wanted_rules:
+            _add_rules(lattice, lambda: GroupRulesJob.of(lattice, wanted_rules, max_rows, split))
+        return lattice
+    with publishing(spark, output, overwrite=overwrite, inputs=baskets.paths) as staging:
+        with groups_job(baskets, threshold, max_rows, split) as job:
+            staged = Lattice(spark, job.details | {"rows": job.write(staging)}, staging.table)
+        if wanted_rules:
+            with job.stages.stage("rules", "Deriving rules"):
+                rules = GroupRulesJob.of(staged, wanted_rules, max_rows, split)
+                rules.write(staging)
+            job.details.update(rules.details)
+        staging.publish(KIND, job.details)
+    return load(spark, output)
+
+
 def _derivation(job: MiningJob, options: RuleOptions | None, max_rows: int) -> Derivation | None:
     """Made before the mining, so that a mistyped item is refused early."""
     return Derivation.of(options, job.root.vocabulary, job.root.baskets, max_rows) if options else None
 
 
-def _with_rules(lattice: Lattice, kept: Tables, derivation: Derivation) -> Lattice:
+def _add_rules(lattice: Lattice, plan_rules: Callable[[], RulesJob | GroupRulesJob]) -> None:
     try:
-        rules = RulesJob.of(delivery(lattice.spark, kept, derivation.vocabulary, lattice.rows), derivation)
+        rules = plan_rules()
         lattice.manifest |= rules.details | {"rows": lattice.rows | {RULES: rules.count()}}
     except BaseException:
         lattice.unpersist()
         raise
-    lattice.table = lambda name: rules.dataframe() if name == RULES else kept.dataframe(name)
-    return lattice
+    mined = lattice.table
+    lattice.table = lambda name: rules.dataframe() if name == RULES else mined(name)
 
 
 def load(spark: SparkSession, path: AnyPath) -> Lattice:

@@ -1,7 +1,7 @@
 """Thresholds as exact fractions, so that no float decides a boundary."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
@@ -9,6 +9,9 @@ from numbers import Integral
 from sparkfcil.errors import InputError
 
 Share = float | str | Fraction | Decimal
+
+# However small a group is, a pattern must recur in it.
+COUNT_FLOOR = 2
 
 
 def exact_share(value: Share, option: str) -> Fraction:
@@ -36,6 +39,7 @@ class Threshold:
 
     support: Fraction | None
     count: int | None
+    floor: int = 1  # the least count that a support may come to
 
     @classmethod
     def of(cls, min_support: Share | None, min_count: int | None) -> "Threshold":
@@ -60,9 +64,20 @@ class Threshold:
             + ("".join(remedies) or " To keep everything use --min-count 1.")
         )
 
+    def floored(self, count_floor: int | None, is_grouped: bool) -> "Threshold":
+        if count_floor is not None and not (is_grouped and self.support):
+            raise InputError("--count-floor applies to --min-support with --group-by. Leave it out.")
+        if not (is_grouped and self.support):
+            return self
+        return replace(self, floor=optional_count(count_floor, "--count-floor") or COUNT_FLOOR)
+
     def count_among(self, total: int) -> int:
         """The least freq that passes when there are `total` baskets."""
-        return self.count or max(1, math.ceil((self.support or 0) * total))
+        return self.count or max(self.floor, math.ceil((self.support or 0) * total))
 
     def describe(self) -> dict[str, float | int]:
-        return {"min_count": self.count} if self.count else {"min_support": float(self.support or 0)}
+        if self.count:
+            return {"min_count": self.count}
+        return {"min_support": float(self.support or 0)} | (
+            {"count_floor": self.floor} if self.floor > 1 else {}
+        )

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DataType, TimestampType
 
 from sparkfcil.errors import InputError
-from sparkfcil.groups.columns import GROUPS, SIZED, group_text
+from sparkfcil.groups.columns import GROUPS, SIZES, group_text
 from sparkfcil.inputs.tables import listed, matches
 from sparkfcil.pipeline.highlights import top_of_frame
 from sparkfcil.questions.columns import column_named
@@ -41,7 +41,7 @@ def one_group(lattice: "Lattice", given: Mapping[str, Any]) -> tuple[dict[str, A
     return manifest | {
         "group": {name: None if group[name] is None else str(group[name]) for name in values},
         "lattice": lattice.path,
-        "rows": {name: group[name] if name in SIZED else table(name).count() for name in sized},
+        "rows": {name: group[SIZES[name]] if name in SIZES else table(name).count() for name in sized},
         **{name: group[name] for name in ("baskets", "min_count", "best_item_freq")},
         "top_itemsets": top_of_frame(table("closed_itemsets")),
         # These two are known only of the whole input.

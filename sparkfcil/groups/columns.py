@@ -10,8 +10,12 @@ from sparkfcil.results.schemas import lattice_schemas
 from sparkfcil.rules.options import MEASURES
 
 GROUPS = "groups"
-SIZED = ("items", "closed_itemsets", "generators", "edges")
-GROUP_FIGURES = pa.schema(dict.fromkeys(("baskets", "min_count", "best_item_freq", *SIZED), pa.int64()))
+_PREFIX = "group_"
+# For each table, the column of `groups` that has a group's number of rows in it.
+SIZES = {"items": "frequent_items"} | {name: name for name in ("closed_itemsets", "generators", "edges")}
+GROUP_FIGURES = pa.schema(
+    dict.fromkeys(("baskets", "min_count", "best_item_freq", *SIZES.values()), pa.int64())
+)
 
 # Every column of a lattice, its rules and its recommendations.
 OWN_COLUMNS = {
@@ -37,7 +41,12 @@ def renamed_apart(fields: Iterable[pa.Field], taken: Collection[str], prefix: st
 
 def result_columns(groups: pa.Schema) -> pa.Schema:
     """The input's group columns under the names that they have in a result."""
-    return renamed_apart(groups, OWN_COLUMNS, "group_")
+    return renamed_apart(groups, OWN_COLUMNS, _PREFIX)
+
+
+def input_name(name: str) -> str:
+    """The reverse of `result_columns`."""
+    return name.removeprefix(_PREFIX) if name.removeprefix(_PREFIX).lower() in OWN_COLUMNS else name
 
 
 def group_text(values: Mapping[str, Any]) -> str:

@@ -70,7 +70,7 @@ def _drained(held: list[pa.Table]) -> Iterator[pa.Table]:
 def _numbers(column: pa.Array) -> np.ndarray:
     """A number for each value, equal for equal values in every process."""
     if pa.types.is_integer(column.type):
-        return column.to_numpy().astype(np.uint64)
+        return column.fill_null(0).to_numpy().astype(np.uint64)
     if pa.types.is_temporal(column.type):
         return _numbers(column.view(pa.int64() if column.type.bit_width == 64 else pa.int32()))
     coded = pc.dictionary_encode(column)
@@ -79,10 +79,10 @@ def _numbers(column: pa.Array) -> np.ndarray:
     data = np.frombuffer(values.buffers()[2] or b"", np.uint8, offsets[-1])
     lengths = np.diff(offsets)
     # Each byte is weighted by a random number that belongs to its place in its text.
-    weights = _mixed(np.arange(lengths.max(), dtype=np.uint64))
+    weights = _mixed(np.arange(lengths.max(initial=0), dtype=np.uint64))
     places = np.arange(len(data), dtype=np.int32) - np.repeat(offsets[:-1], lengths)
     sums = np.append(np.uint64(0), np.cumsum(weights[places] * data))
-    return np.diff(sums[offsets])[coded.indices.to_numpy()]
+    return np.append(np.diff(sums[offsets]), np.uint64(0))[coded.indices.fill_null(-1).to_numpy()]
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:

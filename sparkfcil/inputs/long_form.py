@@ -4,7 +4,7 @@ Tasks divide their rows by a hash of the key and shuffle them in parcels. The ha
 task: baskets are then told apart by the key's own values, so the grouping is exact.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,8 @@ from sparkfcil.baskets import BasketBlock, Tally, block_from_lists
 from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches, core_count, deal, map_batches
 from sparkfcil.inputs.buckets import gathered, scattered
+from sparkfcil.inputs.group_columns import group_positions, schema_at
+from sparkfcil.inputs.group_columns import key_values as _key_values
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
@@ -26,12 +28,18 @@ _MOST_TASKS = 1024  # more would make the parcels tiny; tasks spill instead
 _ROWS, _TALLY = range(2)
 
 
-def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketSource:
+def read_long_form(
+    table: Table, options: ReadOptions, *, keys: bool, group_by: Sequence[str] = ()
+) -> BasketSource:
+    """The group columns are part of a basket's key, since two stores may use the same receipt number."""
     named = [*options.basket, *filter(None, [options.item, options.weight])]
     positions = [position_of(table.names, name, table.label) for name in named]
     key_count = len(options.basket)
     if len(set(positions)) < len(positions):
         raise InputError("--basket, --item and --weight must name different columns.")
+    groups = group_positions(table, group_by, [options.item, options.weight])
+    own = [at for at in positions[:key_count] if at not in groups]
+    positions, key_count = [*groups, *own, *positions[key_count:]], len(groups) + len(own)
     key_schema = pa.schema([(table.names[at], table.type_of(at)) for at in positions[:key_count]])
     for key in key_schema:
         if pa.types.is_nested(key.type):
@@ -39,26 +47,34 @@ def read_long_form(table: Table, options: ReadOptions, *, keys: bool) -> BasketS
     item_type = item_type_at(table, positions[key_count], table.type_of(positions[key_count]))
     scan = table.scan(positions, options.where)
     tasks = _task_count(table.size(), core_count(scan.frame.sparkSession))
-    read = scan.read
+    read, group_count = scan.read, len(groups)
 
     def scatter(batches: Batches) -> Parcels:
         tally = Tally()
         for columns in read(batches, tally):
-            rows = _keyed_rows(columns, key_count, tally)
+            rows = _keyed_rows(columns, key_count, tally, group_count)
             for task, part in scattered(rows, key_count, tasks) if rows.num_rows else ():
                 yield from (Parcel(_ROWS, _compact(batch), task) for batch in part.to_batches())
         yield Parcel(_TALLY, pa.record_batch({reason: [count] for reason, count in tally.items()}))
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
         for rows in gathered(_received(batches, tally), key_count):
-            yield group(rows, key_schema, tally, keys=keys)
+            yield group(rows, key_schema, tally, keys=keys, group_count=group_count)
 
     frame = deal(map_batches(scan.frame, lambda batches: packed(scatter(batches), tasks), PIECES), tasks)
-    return BasketSource(frame, decode, item_type, key_schema=key_schema if keys else None)
+    return BasketSource(
+        frame,
+        decode,
+        item_type,
+        key_schema=schema_at(table, own) if keys else None,
+        group_schema=schema_at(table, groups),
+    )
 
 
-def group(rows: pa.Table, key_schema: pa.Schema, tally: Tally, *, keys: bool) -> BasketBlock:
-    """Baskets from rows of the key's columns, the item and perhaps the weight."""
+def group(
+    rows: pa.Table, key_schema: pa.Schema, tally: Tally, *, keys: bool, group_count: int = 0
+) -> BasketBlock:
+    """Baskets from rows of the key's columns, group columns first, then the item and perhaps the weight."""
     key_count = len(key_schema)
     basket = _codes(rows[0])
     for column in rows.columns[1:key_count]:
@@ -70,9 +86,14 @@ def group(rows: pa.Table, key_schema: pa.Schema, tally: Tally, *, keys: bool) ->
         pa.ListArray.from_arrays([0, len(order)], rows[key_count].combine_chunks()), tally
     )
     block = BasketBlock(offsets, items.codes[order], items.labels)
+
+    def of_baskets(part: slice) -> pa.RecordBatch | None:
+        columns = [column.take(first_rows).combine_chunks() for column in rows.columns[part]]
+        return pa.record_batch(columns, schema=pa.schema(list(key_schema)[part])) if columns else None
+
+    block = replace(block, groups=of_baskets(slice(group_count)))
     if keys:
-        columns = [column.take(first_rows).combine_chunks() for column in rows.columns[:key_count]]
-        block = replace(block, keys=pa.record_batch(columns, schema=key_schema))
+        block = replace(block, keys=of_baskets(slice(group_count, key_count)))
     if rows.num_columns == key_count + 1:
         return block
     weights = rows[key_count + 1].to_numpy()
@@ -91,26 +112,16 @@ def _task_count(size: int | None, cores: int) -> int:
     return min(max(1, -(-wanted // cores)) * cores, _MOST_TASKS)
 
 
-def _keyed_rows(columns: Columns, key_count: int, tally: Tally) -> pa.Table:
+def _keyed_rows(columns: Columns, key_count: int, tally: Tally, group_count: int = 0) -> pa.Table:
     keys = [_key_values(column) for column in columns[:key_count]]
     rows = pa.table([*keys, *columns[key_count:]], names=[f"c{index}" for index in range(len(columns))])
-    for index in range(key_count):
+    for index in range(group_count, key_count):
         if rows[index].null_count:
             tally["rows without a basket key"] += rows[index].null_count
             rows = rows.filter(rows[index].is_valid())
     if len(columns) > key_count + 1:
         rows = rows.set_column(key_count + 1, "weight", [weights_of(rows[key_count + 1].combine_chunks())])
     return rows
-
-
-def _key_values(column: pa.Array) -> pa.Array:
-    """Null where there is no key: pandas writes NaN for that, and exports write blanks."""
-    if pa.types.is_floating(column.type):
-        return pc.if_else(pc.is_nan(column), None, pc.add(column, pa.scalar(0, column.type)))
-    if pa.types.is_string(column.type):
-        blank = pc.or_(pc.ascii_is_space(column), pc.equal(column, ""))
-        return pc.if_else(blank, None, column) if blank.true_count else column
-    return column
 
 
 def _compact(rows: pa.RecordBatch) -> pa.RecordBatch:
@@ -135,4 +146,8 @@ def _received(batches: Batches, tally: Tally) -> Iterator[pa.Table]:
 
 
 def _codes(column: pa.ChunkedArray) -> np.ndarray:
-    return pc.dictionary_encode(column.combine_chunks()).indices.to_numpy().astype(np.int64)
+    return (
+        pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
+        .indices.to_numpy()
+        .astype(np.int64)
+    )

@@ -86,12 +86,17 @@ class ReadOptions:
         }
 
 
+def texts_of(name: str, value: Any) -> tuple[str, ...]:
+    """The distinct values of a repeatable option."""
+    values = () if value is None else [value] if isinstance(value, str | int) else value
+    if isinstance(values, float | Mapping):
+        raise InputError(f"{flag(name)} takes text or a list, not {value!r}.")
+    return tuple(dict.fromkeys(map(str, values)))
+
+
 def _normalised(name: str, value: Any) -> Any:
     if name in _LISTS:
-        values = () if value is None else [value] if isinstance(value, str | int) else value
-        if isinstance(values, float | Mapping):
-            raise InputError(f"{flag(name)} takes text or a list, not {value!r}.")
-        return tuple(dict.fromkeys(map(str, values)))
+        return texts_of(name, value)
     if name == "option":
         return _source_options({} if value is None else value)
     if value is None:

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -36,11 +36,17 @@ _CHOICES = """Say how it is laid out:
 
 
 def read_baskets(
-    spark: SparkSession, source: Source, options: ReadOptions, *, keys: bool = False
+    spark: SparkSession,
+    source: Source,
+    options: ReadOptions,
+    *,
+    keys: bool = False,
+    group_by: Sequence[str] = (),
 ) -> BasketSource:
     """Check the options against the source's columns or first lines. The data is read later, by `decode`.
 
     With `keys`, blocks carry the columns that identify each basket, where the layout has any.
+    With `group_by` they carry those columns apart, which are then neither items nor keys.
     """
     with spark_errors(
         os.fspath(source) if isinstance(source, str | os.PathLike) else "the DataFrame", options
@@ -49,7 +55,7 @@ def read_baskets(
         content = opened.content
         if not isinstance(content, Files):
             options = _with_table_layout(content, options)
-            baskets = _read_table(content, options, keys)
+            baskets = _read_table(content, options, keys, group_by)
             if opened.format == "json" and baskets.item_type == pa.string():
                 baskets = _with_composed_accents(baskets)
         elif opened.format == "cxt":
@@ -58,12 +64,15 @@ def read_baskets(
                     raise InputError(
                         f"{flag(name)} does not apply to a .cxt file, which states its own layout."
                     )
+            _refuse_groups(content, group_by)
             baskets = read_contexts(content, options, keys=keys)
         else:
-            options, baskets = _read_text(content, options, keys)
+            options, baskets = _read_text(content, options, keys, group_by)
         given = options.given()
         if not isinstance(options.lookup, str | None):
             given["lookup"] = "DataFrame"
+        if baskets.group_schema:
+            given["group_by"] = baskets.group_schema.names
         description = {"source": content.label, **given, "format": opened.format, **baskets.description}
         baskets = replace(baskets, description=redacted(description), label=content.label, paths=opened.paths)
         return select_items(spark, baskets, options)
@@ -77,17 +86,19 @@ def _with_table_layout(table: Table, options: ReadOptions) -> ReadOptions:
     return replace(options, layout="array")
 
 
-def _read_table(table: Table, options: ReadOptions, keys: bool) -> BasketSource:
+def _read_table(table: Table, options: ReadOptions, keys: bool, group_by: Sequence[str]) -> BasketSource:
     if options.layout == "long":
-        return read_long_form(table, options, keys=keys)
+        return read_long_form(table, options, keys=keys, group_by=group_by)
     if options.layout == "array" or (
-        options.layout == "baskets" and len(table.names) == len(array_columns(table))
+        options.layout == "baskets" and len(table.names) - len(group_by) == len(array_columns(table))
     ):
-        return read_arrays(table, options, keys=keys)
-    return read_cells(table, options, keys=keys)
+        return read_arrays(table, options, keys=keys, group_by=group_by)
+    return read_cells(table, options, keys=keys, group_by=group_by)
 
 
-def _read_text(files: Files, options: ReadOptions, keys: bool) -> tuple[ReadOptions, BasketSource]:
+def _read_text(
+    files: Files, options: ReadOptions, keys: bool, group_by: Sequence[str]
+) -> tuple[ReadOptions, BasketSource]:
     head = read_head(files, options)
     if options.layout is None:
         extensions, given = files.extensions(), (options.format or "").lower()
@@ -96,17 +107,33 @@ def _read_text(files: Files, options: ReadOptions, keys: bool) -> tuple[ReadOpti
             raise InputError(f"{head.name} starts:{head.shown()}{_CHOICES}")
         options = replace(options, layout="baskets")
     if options.layout == "baskets":
+        _refuse_groups(files, group_by)
         return options, read_basket_lines(head)
     if options.header is None and options.item and all(map(str.isdecimal, [*options.basket, options.item])):
         raise InputError(
             f"{head.name} starts:{head.shown()}With columns by position, add --header or --no-header."
         )
-    named = [*options.basket, options.item, options.items_col, options.weight, *options.ignore_column]
+    named = [
+        *options.basket,
+        options.item,
+        options.items_col,
+        options.weight,
+        *options.ignore_column,
+        *group_by,
+    ]
     table = DelimitedTable(
         head, list(filter(None, named)), every_column=options.layout in ("onehot", "table")
     )
-    baskets = _read_table(table, options, keys)
+    baskets = _read_table(table, options, keys, group_by)
     return options, replace(baskets, description={"separator": table.head.dialect.separator})
+
+
+def _refuse_groups(files: Files, group_by: Sequence[str]) -> None:
+    if group_by:
+        raise InputError(
+            f"{files.label} is read as bare baskets, which have no column {group_by[0]!r} to group by. "
+            "Use a layout with columns: long, array, onehot or table."
+        )
 
 
 def _with_composed_accents(source: BasketSource) -> BasketSource:

@@ -1,6 +1,6 @@
 """The layouts in which each row of a table is a basket: array, one-hot, categorical, and a cell an item."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from sparkfcil.baskets import BasketBlock, Tally, block_from_lists, relabelled
 from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches
+from sparkfcil.inputs.group_columns import group_positions, key_values, schema_at
 from sparkfcil.inputs.one_hot import one_hot_block
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.source import BasketSource
@@ -24,7 +25,10 @@ def array_columns(table: Table) -> list[int]:
     return [at for at in range(len(table.names)) if table.is_array(at)]
 
 
-def read_arrays(table: Table, options: ReadOptions, *, keys: bool) -> BasketSource:
+def read_arrays(
+    table: Table, options: ReadOptions, *, keys: bool, group_by: Sequence[str] = ()
+) -> BasketSource:
+    groups = group_positions(table, group_by, [options.items_col, options.weight])
     at = _items_column(table, options)
     name, separator = table.names[at], options.item_separator
     if separator and pa.types.is_string(table.type_of(at)):
@@ -49,16 +53,20 @@ def read_arrays(table: Table, options: ReadOptions, *, keys: bool) -> BasketSour
         block = block_from_lists(pc.split_pattern(columns[0], separator), tally)
         return relabelled(block, pc.utf8_trim_whitespace(block.labels))
 
-    others = [each for each in _free_columns(table, options) if each != at] if keys else []
-    return _source(table, options, [at], others, to_block, item_type, null_baskets=True)
+    others = [each for each in _free_columns(table, options) if each not in (at, *groups)] if keys else []
+    return _source(table, options, [at], others, groups, to_block, item_type, null_baskets=True)
 
 
-def read_cells(table: Table, options: ReadOptions, *, keys: bool) -> BasketSource:
+def read_cells(
+    table: Table, options: ReadOptions, *, keys: bool, group_by: Sequence[str] = ()
+) -> BasketSource:
     """The one-hot, table and baskets layouts, which differ in what item a cell stands for."""
+    groups = group_positions(table, group_by, [options.weight])
     positions = [
         at
         for at in _free_columns(table, options)
-        if table.names[at].lower() not in _INDEX_NAMES
+        if at not in groups
+        and table.names[at].lower() not in _INDEX_NAMES
         and (options.layout == "table" or table.names[at] not in table.partition_columns)
     ]
     names = [table.names[at].strip() for at in positions]
@@ -87,8 +95,10 @@ def read_cells(table: Table, options: ReadOptions, *, keys: bool) -> BasketSourc
         item_type = types.pop() if len(types) == 1 else item_type if item_type in types else pa.int64()
         to_block = partial(_cells_block, None, item_type)
     ignored = [position_of(table.names, name, table.label) for name in options.ignore_column]
-    key_columns = [at for at in dict.fromkeys(ignored) if table.names[at]] if keys else []
-    return _source(table, options, positions, key_columns, to_block, item_type)
+    key_columns = (
+        [at for at in dict.fromkeys(ignored) if table.names[at] and at not in groups] if keys else []
+    )
+    return _source(table, options, positions, key_columns, groups, to_block, item_type)
 
 
 def _items_column(table: Table, options: ReadOptions) -> int:
@@ -119,16 +129,15 @@ def _source(
     options: ReadOptions,
     positions: list[int],
     key_columns: list[int],
+    groups: list[int],
     to_block: Callable[[Columns, Tally], BasketBlock],
     item_type: pa.DataType,
     *,
     null_baskets: bool = False,
 ) -> BasketSource:
     weight = [position_of(table.names, options.weight, table.label)] if options.weight else []
-    scan = table.scan([*positions, *key_columns, *weight], options.where)
-    key_schema = (
-        pa.schema([(table.names[at], table.type_of(at)) for at in key_columns]) if key_columns else None
-    )
+    scan = table.scan([*positions, *key_columns, *groups, *weight], options.where)
+    key_schema, group_schema = schema_at(table, key_columns), schema_at(table, groups)
     read, width = scan.read, len(positions)
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
@@ -141,9 +150,12 @@ def _source(
                 block = replace(
                     block, keys=pa.record_batch(columns[width:][: len(key_schema)], schema=key_schema)
                 )
+            if group_schema:
+                values = map(key_values, columns[width + len(key_columns) :][: len(groups)])
+                block = replace(block, groups=pa.record_batch(list(values), schema=group_schema))
             yield weighted(block, weights_of(columns[-1]), tally) if weight else block
 
-    return BasketSource(scan.frame, decode, item_type, key_schema=key_schema)
+    return BasketSource(scan.frame, decode, item_type, key_schema=key_schema, group_schema=group_schema)
 
 
 def _cells_block(

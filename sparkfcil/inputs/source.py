@@ -28,3 +28,4 @@ class BasketSource:
     paths: tuple[str, ...] = ()  # the files or folders read, which publishing must never replace
     names: DataFrame | None = None  # columns `item` and `name`, one row an item
     key_schema: pa.Schema | None = None  # of `BasketBlock.keys`, where keys were asked for
+    group_schema: pa.Schema | None = None  # of `BasketBlock.groups`

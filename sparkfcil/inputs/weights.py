@@ -40,4 +40,5 @@ def weighted(block: BasketBlock, weights: np.ndarray, tally: Tally) -> BasketBlo
         labels=block.labels,
         weights=weights[kept],
         keys=None if block.keys is None else block.keys.filter(kept),
+        groups=None if block.groups is None else block.groups.filter(kept),
     )

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 
-from sparkfcil.baskets import block_from_lists
+from sparkfcil.baskets import BasketBlock, block_from_lists
 from sparkfcil.errors import InputError
 from sparkfcil.items import Vocabulary
 from sparkfcil.limits import RowLimit
@@ -22,6 +23,11 @@ def whole_search(lists: pa.Array, threshold: Threshold) -> Searcher:
         raise InputError("There are no baskets to mine.")
     count = threshold.count_among(len(block))
     root = Root(Vocabulary.sorted(block.labels.filter(freq >= count), freq[freq >= count]), len(block), count)
+    return search_of(block, freq, root)
+
+
+def search_of(block: BasketBlock, freq: np.ndarray, root: Root) -> Searcher:
+    """The block is `counted`, and holds all of the root's baskets."""
     everything = Interval.of_classes(0, len(root.classes))
     return Searcher(root, list(project(block, freq, root, [everything.classes])), everything)
 

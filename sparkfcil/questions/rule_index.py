@@ -7,6 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock
+from sparkfcil.errors import InputError
+from sparkfcil.groups.keys import distinct_groups, key_texts, numbers_of
 from sparkfcil.items import codes_of_labels
 from sparkfcil.kernels.questions.matching import NO_OFFER, Scratch, Trie, best_offers
 from sparkfcil.miner.arrays import list_parts, read_only, taken
@@ -26,9 +28,13 @@ def offer_schema(item_type: pa.DataType, named: bool) -> pa.Schema:
 
 
 class RuleIndex:
-    """From a table of `SIDES` and `MEASURES`, and perhaps the sides' names."""
+    """From a table of `SIDES` and `MEASURES`, and perhaps the sides' names.
 
-    def __init__(self, rules: pa.Table, *, batch_rows: int = BATCH_ROWS) -> None:
+    Its first `group_count` columns give each rule's group. In the trie a group is one more item, ahead of all
+    others, that its antecedents and its baskets hold. So a basket meets only the rules of its own group.
+    """
+
+    def __init__(self, rules: pa.Table, *, group_count: int = 0, batch_rows: int = BATCH_ROWS) -> None:
         self._batch_rows = batch_rows
         used = _flattened(rules, SIDES)
         self.labels = pc.unique(used).sort()
@@ -39,7 +45,16 @@ class RuleIndex:
         del used
         self._sides = [self._coded(rules[side]) for side in SIDES]
         self._measures = {name: rules[name].to_numpy() for name in MEASURES}
-        nodes, parents, items = _prefix_tree(self._sides[0])
+        antecedents, self._group_keys = self._sides[0], pa.array([], pa.string())
+        self._group_schema = rules.select(range(group_count)).schema
+        if group_count:
+            values = [column.combine_chunks() for column in rules.columns[:group_count]]
+            groups, distinct = distinct_groups(pa.record_batch(values, schema=self._group_schema))
+            self._group_keys = key_texts(distinct)
+            antecedents = pa.LargeListArray.from_arrays(
+                *self._led_by(groups, *list_parts(antecedents, np.int32))
+            )
+        nodes, parents, items = _prefix_tree(antecedents)
         offsets, item = list_parts(self._sides[1], np.int32)
         rule = np.repeat(np.arange(len(rules), dtype=np.int32), np.diff(offsets))
         node, consequent = nodes[rule], _prefix_tree(self._sides[1])[0][rule]
@@ -50,15 +65,18 @@ class RuleIndex:
         self._rule, self._item, node = rule[ranked], item[ranked], node[ranked]
         by_node, bounds = np.argsort(node, kind="stable"), np.arange(len(items) + 1)
         children, first_offer = np.searchsorted(parents, bounds), np.searchsorted(node[by_node], bounds)
-        arrays = children, items, first_offer, by_node, self._item[by_node]
+        arrays = children, items, first_offer, by_node, self._item[by_node] + len(self._group_keys)
         self._trie = [array.astype(np.int32) for array in arrays]
 
     def offers_for(self, block: BasketBlock, top: int | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For successive runs of baskets: offsets from 0, and each basket's offers, the best first."""
-        size = len(self.labels) + 1
+        size = len(self._group_keys) + len(self.labels) + 1
         top = min(top or size, size)
+        offsets = block.offsets
         codes = np.append(codes_of_labels(self.labels, block.labels), np.int32(-1))[block.codes]
-        offsets, codes = read_only(block.offsets, np.int64), read_only(codes, np.int32)
+        if self._group_schema:
+            offsets, codes = self._led_by(self._groups_of(block.groups), offsets, codes)
+        offsets, codes = read_only(offsets, np.int64), read_only(codes, np.int32)
         trie = Trie(*(read_only(array, np.int32) for array in self._trie))
         scratch = Scratch(*np.full((len(Scratch._fields), size), NO_OFFER))
         while len(offsets) > 1:
@@ -81,6 +99,22 @@ class RuleIndex:
             columns.append(taken(self._names, self._item[offers]))
             columns += [labelled(side, self._names, False) for side in sides]
         return columns
+
+    def _led_by(
+        self, groups: np.ndarray, offsets: np.ndarray, codes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        shifted = np.where(codes < 0, -1, codes + len(self._group_keys))
+        return offsets + np.arange(len(offsets)), np.insert(shifted, offsets[:-1], groups)
+
+    def _groups_of(self, values: pa.RecordBatch) -> np.ndarray:
+        """Values of another type are converted, so that the text "7" finds store 7."""
+        try:
+            typed = values.rename_columns(self._group_schema.names).cast(self._group_schema)
+        except pa.ArrowException as error:
+            raise InputError(
+                f"The baskets' group columns differ in type from the rules': {error}. Cast them first."
+            ) from None
+        return numbers_of(self._group_keys, typed)
 
     def _coded(self, lists: pa.ChunkedArray) -> pa.ListArray:
         """Sorted, since rules from elsewhere may not be."""

@@ -86,8 +86,10 @@ def _local_files(spark: SparkSession, frames: dict[str, DataFrame]) -> dict[str,
     if not all(found and all(uri.scheme == "file" for uri in found) for found in uris.values()):
         return {}
     files = {name: [unquote(uri.path) for uri in found] for name, found in uris.items()}
-    # One group's frame has the files of all groups, whose columns it lacks.
-    return files if pq.read_schema(files["edges"][0]).names == frames["edges"].columns else {}
+    # One group's frame has the files of all groups, or else those of the baskets that it was mined from.
+    edges = files.get("edges", [""])[0]
+    is_whole = edges.endswith(".parquet") and pq.read_schema(edges).names == frames["edges"].columns
+    return files if is_whole else {}
 
 
 def _from_files(files: dict[str, list[str]]) -> TableParts:

@@ -40,25 +40,22 @@ class RulesJob:
         return {"rule_parameters": derivation.options.describe() | tests}
 
     def write(self, staging: Staging) -> int:
-        return self._within_limit(staging.write(self._tables())[RULES])
+        return self._within_limit(staging.write(self.tables())[RULES])
 
     def count(self) -> int:
         if not self._derivation.options.is_filtered:
             return _examined(self._delivery, self._derivation)
-        tables = self._tables()
-        produce = tables.produce
-        rows = _summed(tables.frame, lambda batches: sum(len(part) for _, part in produce(batches, [RULES])))
-        return self._within_limit(rows)
+        return self._within_limit(row_count(self.tables()))
 
     def dataframe(self) -> DataFrame:
         """Lazy: every action derives the rules again."""
-        return self._tables().dataframe(RULES)
+        return self.tables().dataframe(RULES)
 
     def _within_limit(self, rows: int) -> int:
         RowLimit(self._derivation.max_rows, REMEDY).add(rows)
         return rows
 
-    def _tables(self) -> Tables:
+    def tables(self) -> Tables:
         frame, tasks, load = self._delivery.frame, self._delivery.tasks, self._delivery.load
         derivation = self._derivation
         is_merged = derivation.options.top is not None and tasks > 1
@@ -77,6 +74,11 @@ class RulesJob:
                 map_batches(frame, lambda rows: packed(Parcel(0, part) for part in share(rows)), PIECES), 1
             )
         return Tables(frame, produce, {RULES: derivation.schema})
+
+
+def row_count(tables: Tables) -> int:
+    produce = tables.produce
+    return _summed(tables.frame, lambda batches: sum(len(part) for _, part in produce(batches, [RULES])))
 
 
 def _examined(delivery: Delivery, derivation: Derivation) -> int:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from pyspark.sql import DataFrame
 
+from sparkfcil.groups.rules import GroupRulesJob
+from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.coded import vocabulary_of
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.results.publish import publishing
@@ -30,10 +32,9 @@ def rules_of(
     max_rows: int,
 ) -> DataFrame:
     spark, stages = lattice.spark, Stages()
-    results = [path for path in (lattice.path, output) if path is not None]
+    origin = lattice.path or lattice.manifest.get("lattice")  # one group has no folder of its own
+    results = [path for path in (origin, output) if path is not None]
     sheet = None if csv is None else Spreadsheet(spark, csv, overwrite=overwrite, apart_from=results)
-    vocabulary = vocabulary_of(lattice)
-    derivation = Derivation.of(options, vocabulary, lattice.baskets, max_rows)
     claim = (
         nullcontext()
         if output is None
@@ -41,15 +42,25 @@ def rules_of(
     )
     with claim as staging:
         with stages.stage("rules", "Deriving rules"):
-            job = RulesJob.of(
-                delivery(spark, lattice.kept or lattice.table, vocabulary, lattice.rows), derivation
-            )
+            job = _job(lattice, options, max_rows)
             rows = job.write(staging) if staging else job.count()
         if sheet:
             content = sheet_content(staging.table(RULES) if staging else job.dataframe(), rows, options.by)
         if staging:
-            source = {"lattice": lattice.path, "baskets": lattice.baskets, "min_count": lattice.min_count}
+            source = {"lattice": origin, "baskets": lattice.baskets, "min_count": lattice.min_count}
+            if "group" in lattice.manifest:
+                source["group"] = lattice.manifest["group"]
             staging.publish(RULES, source | job.details | {"seconds": stages.seconds})
     if sheet:
         sheet.write(content)
     return job.dataframe() if output is None else open_result(spark, output).table(RULES)
+
+
+def _job(lattice: "Lattice", options: RuleOptions, max_rows: int) -> RulesJob | GroupRulesJob:
+    if lattice.group_by:
+        return GroupRulesJob.of(lattice, options, max_rows, Split())
+    vocabulary = vocabulary_of(lattice)
+    derivation = Derivation.of(options, vocabulary, lattice.baskets, max_rows)
+    return RulesJob.of(
+        delivery(lattice.spark, lattice.kept or lattice.table, vocabulary, lattice.rows), derivation
+    )

@@ -9,6 +9,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparkfcil.errors import InputError, LimitError
+from sparkfcil.questions.columns import column_named
 from sparkfcil.redaction import redacted
 from sparkfcil.results.guards import refuse_overlap
 from sparkfcil.results.hadoop import Hadoop
@@ -64,11 +65,8 @@ def sheet_content(rules: DataFrame, rows: int, by: str) -> bytes:
             "Add --top N or a filter, or leave out --csv."
         )
     cells: Any = _flat(rules, by).toPandas()
-    if (
-        rows
-        and max(cells[name].str.len().max() for name in cells if name.endswith((*_SIDES, "_codes")))
-        > CELL_LENGTH
-    ):
+    texts = cells.select_dtypes(exclude="number")
+    if rows and max(texts[name].fillna("").str.len().max() for name in texts) > CELL_LENGTH:
         raise LimitError(
             f"A rule's side is longer than the {CELL_LENGTH:,} characters of a spreadsheet's cell. "
             "Add --max-antecedent and --max-consequent, or leave out --csv."
@@ -77,19 +75,32 @@ def sheet_content(rules: DataFrame, rows: int, by: str) -> bytes:
     return cells.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
-def ranked(rules: DataFrame, by: str) -> DataFrame:
+def group_columns(rules: DataFrame) -> list[str]:
+    return rules.columns[: rules.columns.index("antecedent")]
+
+
+def ranked(rules: DataFrame, by: str, *, within_groups: bool = False) -> DataFrame:
     """In the order of --top."""
     first = F.asc(by) if by == "p_value" else F.desc_nulls_first(by)
-    return rules.orderBy(first, F.desc("freq"), F.size("antecedent"), *_SIDES)
+    order = [first, F.desc("freq"), F.size("antecedent"), *map(F.col, _SIDES)]
+    groups = list(map(column_named, group_columns(rules)))
+    return rules.orderBy(*(groups + order if within_groups else order + groups))
 
 
 def _flat(rules: DataFrame, by: str) -> DataFrame:
     """Each side as text. Where there are names they come first, and the codes last."""
     names = [f"{side}_names" for side in _SIDES if f"{side}_names" in rules.columns]
     shown = [_text(column).alias(side) for column, side in zip(names or _SIDES, _SIDES, strict=True)]
-    figures = [column for column in rules.columns if column not in (*_SIDES, *names)]
+    groups = group_columns(rules)
+    figures = [column for column in rules.columns if column not in (*groups, *_SIDES, *names)]
     codes = [_text(side).alias(f"{side}_codes") for side in _SIDES if names]
-    return ranked(rules, by).select(*shown, *figures, *codes)
+    return ranked(rules, by, within_groups=True).select(*map(_group_text, groups), *shown, *figures, *codes)
+
+
+def _group_text(name: str) -> Column:
+    """In braces, like the sides. So is a heading that could be taken for anything but text."""
+    text = F.concat(F.lit("{"), column_named(name).cast("string"), F.lit("}"))
+    return text.alias(name if name[0].isalpha() else f"{{{name}}}")
 
 
 def _text(items: str) -> Column:

@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from sparkfcil.cli.arguments import add_output_arguments, add_threshold_arguments
+from sparkfcil.cli.groups import add_grouping_arguments, group_facts, largest_groups
 from sparkfcil.cli.reading import add_reading_arguments, read_options
 from sparkfcil.cli.rule_options import add_rule_arguments
 from sparkfcil.cli.saving import check_tables, save_tables, written_to
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file, a folder, a glob or a table")
     parser.add_argument("output", metavar="OUTPUT", help="the folder to write")
     add_threshold_arguments(parser)
+    add_grouping_arguments(parser)
     add_reading_arguments(parser)
     add_rule_arguments(parser)
     add_output_arguments(parser)
@@ -30,12 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, runtime: Runtime) -> str:
     # These refuse bad arguments before Spark has started.
-    Threshold.of(args.min_support, args.min_count)
+    Threshold.of(args.min_support, args.min_count).floored(args.count_floor, bool(args.group_by))
     RowLimit(args.max_rows)
     reading = vars(read_options(args))
-    names = ["closed_itemsets", "generators", "edges", "items"] + ["rules"] * bool(
-        requested_rules(vars(args))
-    )
+    names = ["closed_itemsets", "generators", "edges", "items"]
+    names += ["groups"] * bool(args.group_by) + ["rules"] * bool(requested_rules(vars(args)))
     compile_in_background()
     spark = runtime.spark
 
@@ -46,6 +47,8 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
         args.input,
         min_support=args.min_support,
         min_count=args.min_count,
+        group_by=args.group_by,
+        count_floor=args.count_floor,
         output=args.output,
         overwrite=args.overwrite,
         max_rows=args.max_rows,
@@ -59,11 +62,12 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
 def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
     manifest, baskets, count = lattice.manifest, lattice.baskets, lattice.min_count
+    used = f"{count:,} (a support of {percent(count / baskets)})" if count <= baskets else count
     overview = {
         "Baskets": baskets,
         "First basket": itemset_text(**manifest["first_basket"]),
         "Dropped": dropped_text(manifest["dropped"]),
-        "Count used": f"{count:,} (a support of {percent(count / baskets)})" if count <= baskets else count,
+        **(group_facts(lattice) if lattice.group_by else {"Count used": used}),
         "Frequent items": lattice.rows["items"],
         "Closed itemsets": lattice.rows["closed_itemsets"],
         "Generators": lattice.rows["generators"],
@@ -72,7 +76,9 @@ def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
     if "rules" in lattice.rows:
         overview["Rules"] = f"{lattice.rows['rules']:,} ({manifest['rule_parameters']['basis']})"
     parts = [facts(overview)]
-    if not lattice.rows["items"]:
+    if lattice.group_by:
+        parts.append(largest_groups(lattice))
+    elif not lattice.rows["items"]:
         best = manifest["best_item_freq"]
         parts.append(f"No item is frequent: the best reaches {best:,} of {baskets:,}. Lower the threshold.")
     elif top := manifest["top_itemsets"]:

@@ -17,6 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("output", metavar="OUTPUT", help="the folder to write")
     add("--top", metavar="N", type=whole_number, default=TOP, help=f"items for each basket (default: {TOP})")
     add("--score", choices=SCORES, default="confidence", help="what ranks the rules (default: confidence)")
+    add(
+        "--group-by",
+        action="append",
+        metavar="COL",
+        help="the baskets' group column, if the rules call it otherwise (repeatable)",
+    )
     add_reading_arguments(parser)
     add_output_arguments(parser)
 
@@ -34,6 +40,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     recommend(
         args.rules,
         args.input,
+        group_by=args.group_by,
         output=args.output,
         overwrite=args.overwrite,
         spark=spark,
@@ -42,5 +49,9 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     )
     save_tables(spark, args)
     rows = open_result(spark, args.output).manifest["rows"][NAME]
-    hint = "" if rows else "\nNo rule offers any basket an item. Check that both spell their items alike."
+    hint = (
+        ""
+        if rows
+        else "\nNo rule offers any basket an item. Check that both spell their items and groups alike."
+    )
     return f"Recommendations  {rows:,}{hint}\n\n{written_to(args)}"

@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from sparkfcil.cli.arguments import add_output_arguments
+from sparkfcil.cli.groups import add_group_argument, chosen_group
 from sparkfcil.cli.rule_options import add_rule_arguments
 from sparkfcil.cli.saving import check_tables, save_tables, written_to
 from sparkfcil.cli.session import Runtime
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s LATTICE OUTPUT --min-confidence SHARE [options]"
     parser.add_argument("lattice", metavar="LATTICE", help="the output of `sparkfcil mine`")
     parser.add_argument("output", metavar="OUTPUT", help="the folder to write")
+    add_group_argument(parser)
     add_rule_arguments(parser)
     add_output_arguments(parser)
     parser.add_argument("--csv", metavar="FILE.csv", help="also export the rules for a spreadsheet")
@@ -38,7 +40,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     from sparkfcil.lattice import load
     from sparkfcil.results.stored import open_result
 
-    lattice = load(spark, args.lattice)
+    lattice = chosen_group(load(spark, args.lattice), args)
     check_tables(spark, args, ["rules"])
     rules = lattice.rules(
         output=args.output, csv=args.csv, overwrite=args.overwrite, max_rows=args.max_rows, **given
@@ -46,7 +48,12 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
     save_tables(spark, args)
     manifest = open_result(spark, args.output).manifest
     count, tests = manifest["rows"]["rules"], manifest["rule_parameters"].get("tests")
-    overview = {"Baskets": lattice.baskets, "Basis": options.basis, "Rules": count}
+    overview = {
+        "Baskets": lattice.baskets,
+        "Groups": lattice.rows.get("groups"),
+        "Basis": options.basis,
+        "Rules": count,
+    }
     parts = [facts(overview | ({"Tests corrected for": tests} if tests else {}))]
     if not count:
         parts.append(
@@ -58,16 +65,20 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
 
 def _best_rules(rules: "DataFrame", by: str) -> str:
-    from sparkfcil.rules.spreadsheet import ranked
+    from sparkfcil.groups.columns import group_text
+    from sparkfcil.rules.spreadsheet import group_columns, ranked
 
+    groups = group_columns(rules)
     sides = [side + "_names" * ("antecedent_names" in rules.columns) for side in ("antecedent", "consequent")]
     rows = [
         (
             rule.freq,
             percent(rule.confidence),
             f"{rule.lift:.2f}",
+            *([group_text({name: rule[name] for name in groups})] if groups else []),
             " -> ".join(itemset_text(rule[s]) for s in sides),
         )
         for rule in ranked(rules, by).take(RULES_SHOWN)
     ]
-    return table(["freq", "confidence", "lift", f"best rules by {by}"], rows, text_columns=1)
+    texts = ["group"] * bool(groups) + [f"best rules by {by}"]
+    return table(["freq", "confidence", "lift", *texts], rows, text_columns=len(texts))
