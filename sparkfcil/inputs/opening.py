@@ -24,6 +24,7 @@ from sparkfcil.inputs.files import (
 from sparkfcil.inputs.options import ReadOptions, flag
 from sparkfcil.inputs.tables import FrameTable, listed
 from sparkfcil.redaction import redacted
+from sparkfcil.results.server import unseen
 
 Source = str | os.PathLike[str] | DataFrame
 
@@ -60,7 +61,7 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
         if path == "-":
             return _of_frame(given, FrameTable(reader.load(), f"the {given} source"), options)
         return _of_frame(given, FrameTable(reader.load(path), label, columnar=True), options, (path,))
-    place = anchored(spark, path)
+    place = path if given == "table" else anchored(spark, path)
     found = None if given == "table" else locate(spark, place, settings)
     if found is None:
         may_be_table = not given and _TABLE_NAME.fullmatch(path) and extension_of(path) not in _FORMATS
@@ -68,10 +69,7 @@ def open_source(spark: SparkSession, source: Source, options: ReadOptions) -> Op
             table = FrameTable(spark.read.options(**settings).table(path), f"table {label}", columnar=True)
             return _of_frame("table", table, options)
         if is_remote(spark) and os.path.exists(path):
-            raise InputError(
-                f"{label} is on this machine, but the Spark Connect server does not see it. "
-                "Copy it to storage that the server reads, and give that path."
-            )
+            raise unseen(path)
         raise InputError(
             f"There is no {'file, folder or table' if may_be_table else 'file or folder'} {label}."
         )

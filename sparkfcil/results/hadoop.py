@@ -9,7 +9,7 @@ from sparkfcil.errors import InputError
 from sparkfcil.executors import is_remote
 from sparkfcil.redaction import redacted
 from sparkfcil.results.jvm import HadoopStore, JvmView
-from sparkfcil.results.server import ServerStore, ServerView, unreachable
+from sparkfcil.results.server import ServerStore, ServerView, unseen, unwritable
 from sparkfcil.results.store import SCHEME, AnyPath, LocalStore, Store, local_path
 
 
@@ -32,7 +32,11 @@ class Hadoop:
         """A relative local path from Python's working folder, if Spark has that. Its own cannot change."""
         if os.path.isabs(path) or ":/" in path or not self.default_is_local:
             return path
-        return os.path.abspath(path) if self.view.shares(os.getcwd()) else path
+        if isinstance(self.view, JvmView) or self.view.shares(os.getcwd()):
+            return os.path.abspath(path)
+        if os.path.exists(path):  # the server may have another file of this name
+            raise unseen(path)
+        return path
 
     def qualified(self, path: AnyPath) -> str:
         """A real local path, or else a full URI. No store but the default one is contacted."""
@@ -50,14 +54,15 @@ class Hadoop:
         if not text.strip():
             raise InputError("The result's path is empty. Name a folder.")
         try:
-            if isinstance(view, ServerView) and not writing:
-                return ServerStore(view), view.qualified(self.anchored(os.path.expanduser(text)))
             full = self.qualified(text)
-            if os.path.isabs(full) and view.shares(os.path.dirname(full)):
+            if isinstance(view, JvmView):
+                return (HadoopStore(view, full) if SCHEME.match(full) else LocalStore()), full
+            is_here = os.path.isabs(full) and (writing or os.path.exists(full))
+            if is_here and view.shares(os.path.dirname(full)):
                 return LocalStore(), full
-            if isinstance(view, ServerView):
-                raise unreachable(full)
-            return HadoopStore(view, full), full
+            if writing:
+                raise unwritable(full)
+            return ServerStore(view), view.qualified(self.anchored(text))
         except OSError as error:
             raise InputError(
                 f"Spark cannot reach {redacted(text)}: {error}. "

@@ -66,9 +66,6 @@ class JvmView:
     def default_system(self) -> str:
         return self.configuration.get("fs.defaultFS", "file:")
 
-    def shares(self, folder: str) -> bool:
-        return True
-
     @_os_errors()
     def qualified(self, text: str) -> str:
         systems = self.java("org.apache.hadoop.fs.FileSystem")

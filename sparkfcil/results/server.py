@@ -18,7 +18,14 @@ from sparkfcil.results.store import SCHEME, literal_glob
 _FIRST_LINES = 64
 
 
-def unreachable(path: str) -> InputError:
+def unseen(path: str) -> InputError:
+    return InputError(
+        f"{redacted(path)} is on this machine, but the Spark Connect server is not known to see it. "
+        "Put it on storage that the server reads, and give the server's full path."
+    )
+
+
+def unwritable(path: str) -> InputError:
     return InputError(
         f"Cannot write {redacted(path)} over Spark Connect, which has no way to move files into place. "
         "Name a folder that you may write to and that the server mounts under the same path, "
@@ -133,6 +140,6 @@ class ServerStore:
         return self._view.content(path)
 
     def _refuse(self, path: str, *details: object) -> NoReturn:
-        raise unreachable(path)
+        raise unwritable(path)
 
     modified = write = make_folder = move = remove = remove_if_empty = _refuse

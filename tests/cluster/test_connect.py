@@ -64,7 +64,8 @@ def test_files_and_results_are_the_server_s(spark, apart, tmp_path):
     here, there = apart
     (here / "in.dat").write_text("other baskets\n")
     (there / "in.dat").write_text(LINES)
-    sparkfcil.mine(here / "in.dat", min_count=3, output=tmp_path / "out")
+    (here / "link").symlink_to(tmp_path)
+    assert sparkfcil.mine(here / "in.dat", min_count=3, output=here / "link" / "out").rows == BOOK_ROWS
     shutil.move(tmp_path / "out", there / "out")
     assert rows_of(sparkfcil.load(spark, here / "out")) == expected_rows(BOOK_SHOP, 3)
     (there / "out" / "_SUCCESS").unlink()
@@ -76,8 +77,10 @@ def test_an_input_that_only_the_client_has_is_named(spark, apart, monkeypatch):
     monkeypatch.chdir(apart[0])
     Path("in.dat").write_text(LINES)
     (apart[1] / "in.dat").write_text("other baskets\n")
-    with pytest.raises(InputError, match="on this machine, but the Spark Connect server does not see it"):
-        sparkfcil.mine("in.dat", min_count=3)
+    Path("only.dat").write_text(LINES)
+    for path in ("in.dat", apart[0] / "only.dat"):
+        with pytest.raises(InputError, match="on this machine, but the Spark Connect server"):
+            sparkfcil.mine(path, min_count=3)
 
 
 def test_outputs_that_the_client_cannot_move_into_place_are_refused(spark, apart):
