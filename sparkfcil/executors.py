@@ -16,7 +16,7 @@ import pyarrow as pa
 from pyspark import cloudpickle
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from sparkfcil import errors
 from sparkfcil.redaction import redacted
@@ -76,6 +76,16 @@ def own_errors() -> Iterator[None]:
                 "see `sparkfcil bundle --help`."
             ) from None
         raise
+
+
+def collected_table(frame: DataFrame) -> pa.Table:
+    """A small frame on the driver. `toArrow`, which Spark 3.5 lacks, with our own errors."""
+    inner: Any = frame
+    with own_errors():
+        if hasattr(type(frame), "toArrow"):
+            return inner.toArrow()
+        batches = inner._collect_as_arrow()
+    return pa.Table.from_batches(batches) if batches else to_arrow_schema(frame.schema).empty_table()
 
 
 @contextmanager

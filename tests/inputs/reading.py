@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 from pyspark import cloudpickle
 
-from sparkfcil.executors import is_remote, map_batches, own_errors
+from sparkfcil.executors import collected_table, map_batches, own_errors
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 
@@ -43,9 +43,7 @@ def contents(blocks, tally):
 def read(spark, source, keys=False, **options):
     """Spark scans, and a shipped copy of `decode` runs here, which saves a Python stage."""
     found = read_baskets(spark, source, ReadOptions(**options), keys=keys)
-    with own_errors():
-        frame = found.frame
-        batches = frame.toArrow().to_batches() if is_remote(spark) else frame._collect_as_arrow()
+    batches = collected_table(found.frame).to_batches()
     decode, tally = pickle.loads(cloudpickle.dumps(found.decode)), Counter()
     return contents(list(decode(iter(batches), tally)), tally)
 
