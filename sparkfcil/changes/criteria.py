@@ -47,7 +47,9 @@ class Bar:
     @classmethod
     def of(cls, manifest: Mapping[str, Any]) -> "Bar":
         given = manifest["parameters"]
-        return cls(stated_share(given.get("min_support") or 0), given.get("min_count") or 1)
+        return cls(
+            stated_share(given.get("min_support", 0)), given.get("min_count", given.get("count_floor", 1))
+        )
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def _rules_of(
 
 def _described(lattice: Lattice) -> dict[str, Any]:
     manifest = lattice.manifest
-    threshold = {key: manifest["parameters"].get(key) for key in ("min_support", "min_count")}
+    threshold = {key: manifest["parameters"].get(key) for key in ("min_support", "min_count", "count_floor")}
     return {
         "lattice": lattice.path or manifest.get("lattice"),
         "baskets": lattice.baskets,

@@ -7,7 +7,6 @@ Patterns that both list are matched by a shuffle. The others are looked up in a 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -22,13 +21,11 @@ from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches, core_count, deal, map_batches, partition_keys
 from sparkfcil.inputs.tables import FrameTable, chunks, listed
 from sparkfcil.items import Vocabulary
-from sparkfcil.pipeline.coded import vocabulary_from, vocabulary_of
+from sparkfcil.lattice import Lattice
+from sparkfcil.pipeline.coded import vocabulary_of
 from sparkfcil.questions.closures import _keys_of
 from sparkfcil.questions.columns import column_named
 from sparkfcil.results.schemas import items_of
-
-if TYPE_CHECKING:
-    from sparkfcil.lattice import Lattice
 
 Patterns = Callable[[Batches], Iterator[pa.Table]]
 
@@ -41,7 +38,7 @@ _MICROSECONDS = {
 
 
 class Pair:
-    def __init__(self, old: "Lattice", new: "Lattice") -> None:
+    def __init__(self, old: Lattice, new: Lattice) -> None:
         if sorted(map(str.lower, old.group_by)) != sorted(map(str.lower, new.group_by)):
             raise InputError(
                 f"OLD is grouped by {listed(old.group_by) or 'nothing'} and NEW by "
@@ -85,17 +82,17 @@ class Pair:
         if parts == 1:
             return dealt, count
         # Among the parts' answers, the greatest freq is that of the closure.
-        columns = FrameTable(matched, "")
-        schema = pa.schema([(name, columns.type_of(at)) for at, name in enumerate(columns.names)])
+        table = FrameTable(matched, "the patterns")
+        schema = pa.schema([(name, table.type_of(at)) for at, name in enumerate(table.names)])
         answers = map_batches(dealt, lambda rows: (b for t in count(rows) for b in t.to_batches()), schema)
         return _greatest(answers, [name for name in schema.names if name not in _FIGURES]), chunks
 
     def _listed(self, side: int, frame: DataFrame) -> DataFrame:
         """The itemsets or the rules of one lattice. Their counts in the other are 0."""
         if "consequent" in frame.columns:
-            antecedent, items, counts = self._items(frame, "antecedent"), "consequent", COUNTS
+            antecedent, items, counts = self._items(frame, "antecedent"), "consequent", list(COUNTS)
         else:
-            antecedent, items, counts = F.lit(None), "items", COUNTS[:1]
+            antecedent, items, counts = F.lit(None), "items", ["freq"]
         own = {f"{SIDES[side]}_{name}": F.col(name) for name in counts} | {f"{SIDES[side]}_listed": F.lit(1)}
         return frame.where(F.size(items) > 0).select(
             self._scope(side),
@@ -146,7 +143,7 @@ def _greatest(frame: DataFrame, key: Sequence[str]) -> DataFrame:
     return frame.groupBy(*key).agg(*(F.max(name).alias(name) for name in frame.columns if name not in key))
 
 
-def _spelt_as_in(lattice: "Lattice", names: Sequence[str]) -> list[str]:
+def _spelt_as_in(lattice: Lattice, names: Sequence[str]) -> list[str]:
     own = {name.lower(): name for name in lattice.group_by}
     return [own[name.lower()] for name in names]
 
@@ -156,11 +153,11 @@ def _common(old: pa.DataType, new: pa.DataType) -> pa.DataType:
     return old if old == new else pa.int64() if all(map(pa.types.is_integer, (old, new))) else pa.string()
 
 
-def _vocabulary(lattice: "Lattice") -> Vocabulary:
+def _vocabulary(lattice: Lattice) -> Vocabulary:
     if not lattice.group_by:
         return vocabulary_of(lattice)
     items = lattice.items.select(*lattice.items.columns[len(lattice.group_by) :]).drop("support")
-    return vocabulary_from(_greatest(items, ["item"]).toArrow())
+    return vocabulary_of(Lattice(lattice.spark, {}, lambda _: _greatest(items, ["item"])))
 
 
 def _merged(old: Vocabulary, new: Vocabulary) -> Vocabulary:

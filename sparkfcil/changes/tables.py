@@ -36,8 +36,8 @@ class ChangeTables:
         """The patterns of that kind that changed."""
         is_rule = patterns["antecedent"].is_valid().to_numpy(False)
         patterns = patterns.filter(is_rule == (kind == RULES))
-        sides = (_counts(patterns, side, kind) for side in SIDES)
-        changes = verdicts(*sides, self.criteria, of_rules=kind == RULES)
+        old, new = (_counts(patterns, side, kind) for side in SIDES)
+        changes = verdicts(old, new, self.criteria, of_rules=kind == RULES)
         patterns, changes = patterns.filter(changes != UNREPORTED), changes[changes != UNREPORTED]
         columns = {"change": pa.array(CHANGES).take(changes)}
         for name, beside in ITEM_COLUMNS[kind].items():
@@ -48,8 +48,8 @@ class ChangeTables:
                 columns[beside] = pa.ListArray.from_arrays(offsets.astype(np.int32), names)
         for side in SIDES:
             columns |= {f"{side}_{name}": column for name, column in _figures(patterns, side, kind).items()}
-        old, new = (columns[f"{side}_{COMPARED[kind]}"].to_numpy(False) for side in SIDES)
-        columns[f"{COMPARED[kind]}_change"] = pa.array(new - old, from_pandas=True)
+        before, after = (columns[f"{side}_{COMPARED[kind]}"].to_numpy(False) for side in SIDES)
+        columns[f"{COMPARED[kind]}_change"] = pa.array(after - before, from_pandas=True)
         groups = [patterns[f"g{at}"] for at in range(len(self.groups))]
         return pa.table([*groups, *(columns[name] for name in self._own_columns(kind))], self.schema(kind))
 

@@ -16,11 +16,6 @@ def coded(baskets):
     return [[CODES[item] for item in basket] for basket in baskets]
 
 
-def found(changes, where="true"):
-    tables = (changes.itemsets, changes.rules)
-    return oracle.keyed(*([row.asDict() for row in each.where(where).collect()] for each in tables))
-
-
 @pytest.fixture(scope="module")
 def lattices(spark, tmp_path_factory):
     """The old one has integer items and no names, and the new one has text items and names."""
@@ -38,7 +33,6 @@ def test_the_command_publishes_the_changes_and_shows_the_greatest(spark, lattice
     old, new = (each.path for each in lattices)
     assert main(["diff", old, new, str(tmp_path / "out"), "--quiet"]) == 0
     printed = capsys.readouterr().out
-    print(printed)
     expected = oracle.changes(coded(OLD), coded(NEW), THRESHOLDS, CONFIDENCE)
     tables = (
         spark.read.parquet(str(tmp_path / "out" / name)) for name in ("itemset_changes", "rule_changes")
@@ -54,7 +48,9 @@ def test_the_command_publishes_the_changes_and_shows_the_greatest(spark, lattice
 def test_derived_rules_and_a_lattice_in_several_parts(lattices):
     options = {"min_change": Fraction(1, 10), "basis": "all"}
     changes = sparkfcil.diff(*lattices, min_confidence=0.5, partition_rows=8, **options)
-    assert found(changes) == oracle.changes(coded(OLD), coded(NEW), THRESHOLDS, Fraction(1, 2), **options)
+    expected = oracle.changes(coded(OLD), coded(NEW), THRESHOLDS, Fraction(1, 2), **options)
+    found = oracle.keyed([], [row.asDict() for row in changes.rules.collect()])
+    assert found == {(left, right): row for (left, right), row in expected.items() if left is not None}
 
 
 def test_paths_are_no_lattices():

@@ -68,7 +68,8 @@ def _summary(manifest: dict[str, Any]) -> list[str]:
 
 def _threshold(lattice: dict[str, Any]) -> str:
     stated = [f"support {100 * lattice['min_support']:.10g}%"] if "min_support" in lattice else []
-    return " and ".join(stated + ([f"count {lattice['min_count']:,}"] if "min_count" in lattice else []))
+    counts = [f"count {lattice[key]:,}" for key in ("min_count", "count_floor") if key in lattice]
+    return " and ".join(stated + counts)
 
 
 def _top(kind: str, shown: list[dict[str, Any]]) -> str:

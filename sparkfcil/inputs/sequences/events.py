@@ -20,8 +20,12 @@ from sparkfcil.inputs.sequences.source import SequenceSource
 from sparkfcil.inputs.sequences.survey import time_reader
 from sparkfcil.inputs.sequences.times import TimeReader
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
+from sparkfcil.inputs.text.delimited import DelimitedTable
 from sparkfcil.parcels import PIECES, Parcel, Parcels, packed
 from sparkfcil.visits import VisitBlock
+
+# How exports spell null in a text file. Read as a name, it would make one customer of all anonymous rows.
+_NULL_WORDS = pa.array(["NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", "#N/A", "\\N"])
 
 
 def read_events(spark: SparkSession, table: Table, options: SequenceReadOptions) -> SequenceSource:
@@ -35,11 +39,12 @@ def read_events(spark: SparkSession, table: Table, options: SequenceReadOptions)
     times = time_reader(spark, table, time, options)
     scan = table.scan(positions, options.where)
     read, tasks = scan.read, _task_count(table.size(), core_count(spark))
+    is_text = isinstance(table, DelimitedTable)
 
     def scatter(batches: Batches) -> Parcels:
         tally = Tally()
         for columns in read(batches, tally):
-            rows = timed_rows(columns, times, tally)
+            rows = _timed_rows(columns, times, tally, is_text=is_text)
             for task, part in scattered(rows, 1, tasks) if rows.num_rows else ():
                 yield from (Parcel(_ROWS, _compact(batch), task) for batch in part.to_batches())
         yield Parcel(_TALLY, pa.record_batch({reason: [count] for reason, count in tally.items()}))
@@ -52,8 +57,11 @@ def read_events(spark: SparkSession, table: Table, options: SequenceReadOptions)
     return SequenceSource(frame, decode, item_type, times.clock, description)
 
 
-def timed_rows(columns: Columns, times: TimeReader, tally: Tally) -> pa.Table:
+def _timed_rows(columns: Columns, times: TimeReader, tally: Tally, *, is_text: bool) -> pa.Table:
     """The rows that have a customer and a time."""
+    if is_text and (unnamed := pc.is_in(columns[0], _NULL_WORDS)).true_count:
+        tally["rows with a word such as NULL or NA for a customer"] += unnamed.true_count
+        columns = [column.filter(pc.invert(unnamed)) for column in columns]
     rows = pa.table(
         {"customer": _key_values(columns[0]), "time": times.ticks(columns[1]), "item": columns[2]}
     )

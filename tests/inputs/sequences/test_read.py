@@ -24,10 +24,16 @@ def test_the_whole_column_decides_which_way_round_dates_are(spark, write):
     folder = write(either, "days/1.csv").parent
     with pytest.raises(InputError, match=r"'09-02-2015'.*--time-format day-first or --time-format month"):
         read(spark, folder, **COLUMNS)
-    write("item;customer;date\na;1;21-01-2015\nx;;21-01-2015\ny;1;\ny;2;NULL\n", "days/2.csv")
+    write(
+        "item;customer;date\na;1;21-01-2015\nx;;21-01-2015\ny;1;\ny;2;NULL\nz;NA;21-01-2015\n", "days/2.csv"
+    )
     found = read(spark, folder, **COLUMNS)
     assert found.customers == ["a|b|c"]
-    assert found.tally == {"rows without a customer": 1, "rows without a time": 2}
+    assert found.tally == {
+        "rows without a customer": 1,
+        "rows without a time": 2,
+        "rows with a word such as NULL or NA for a customer": 1,
+    }
 
 
 def test_a_late_date_that_contradicts_the_first_is_refused(spark, write):
