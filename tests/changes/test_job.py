@@ -53,6 +53,27 @@ def test_derived_rules_and_a_lattice_in_several_parts(lattices):
     assert found == {(left, right): row for (left, right), row in expected.items() if left is not None}
 
 
+def test_each_group_is_compared_with_itself(spark, lattices, tmp_path):
+    """The groups' column is an integer and then text, and has the name of one of the result's own."""
+    stores = {1: (OLD, NEW), None: (NEW, OLD), 3: (OLD, []), 4: ([], NEW)}
+
+    def mined(side, kind):
+        rows = [(store, basket) for store, sides in stores.items() for basket in sides[side]]
+        frame = spark.createDataFrame(rows, "store int, items array<string>")
+        frame = frame.selectExpr(f"cast(store as {kind}) as change", "items")
+        return sparkfcil.mine(frame, min_count=2, group_by="change", output=tmp_path / kind)
+
+    old, new = mined(0, "int"), mined(1, "string")
+    changes = sparkfcil.diff(old, new, min_confidence=0.6, output=tmp_path / "out")
+    assert changes.itemsets.columns[:2] == changes.rules.columns[:2] == ["group_change", "change"]
+    tables = [[row.asDict() for row in each.collect()] for each in (changes.itemsets, changes.rules)]
+    for store, sides in stores.items():
+        own = ([row for row in rows if row["group_change"] == (store and str(store))] for rows in tables)
+        assert oracle.keyed(*own) == oracle.changes(*sides, (2, 2), CONFIDENCE)
+    with pytest.raises(sparkfcil.InputError, match="OLD is grouped by 'change' and NEW by nothing"):
+        sparkfcil.diff(old, lattices[1])
+
+
 def test_paths_are_no_lattices():
     with pytest.raises(sparkfcil.InputError, match=r"sparkfcil\.load"):
         sparkfcil.diff("old", "new")

@@ -14,7 +14,8 @@ from sparkfcil.baskets import BasketBlock, Tally, block_from_lists
 from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches, core_count, deal, map_batches
 from sparkfcil.inputs.buckets import gathered, scattered
-from sparkfcil.inputs.long_form import _ROWS, _TALLY, _codes, _compact, _key_values, _received, _task_count
+from sparkfcil.inputs.group_columns import key_values
+from sparkfcil.inputs.long_form import _ROWS, _TALLY, _codes, _compact, _received, _task_count
 from sparkfcil.inputs.sequences.options import SequenceReadOptions
 from sparkfcil.inputs.sequences.source import SequenceSource
 from sparkfcil.inputs.sequences.survey import time_reader
@@ -62,9 +63,7 @@ def _timed_rows(columns: Columns, times: TimeReader, tally: Tally, *, is_text: b
     if is_text and (unnamed := pc.is_in(columns[0], _NULL_WORDS)).true_count:
         tally["rows with a word such as NULL or NA for a customer"] += unnamed.true_count
         columns = [column.filter(pc.invert(unnamed)) for column in columns]
-    rows = pa.table(
-        {"customer": _key_values(columns[0]), "time": times.ticks(columns[1]), "item": columns[2]}
-    )
+    rows = pa.table({"customer": key_values(columns[0]), "time": times.ticks(columns[1]), "item": columns[2]})
     for name in ("customer", "time"):
         if rows[name].null_count:
             tally[f"rows without a {name}"] += rows[name].null_count
