@@ -72,7 +72,7 @@ def read_dates(texts: pa.Array, order: str) -> Moments:
 
 def read_by_pattern(texts: pa.Array, pattern: str) -> Moments:
     """By strptime's codes. Arrow's own strptime would take 30 February for a day in March."""
-    import pandas as pd  # type: ignore[import-untyped]
+    import pandas as pd
 
     try:
         instants = pd.to_datetime(texts.to_numpy(False), format=pattern, utc=True, errors="coerce")
