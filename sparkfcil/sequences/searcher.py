@@ -60,6 +60,7 @@ class Searcher:
         self.state = state = s.state[0]
         _set_goal(state, goal)
         state["longest"], state["depth"] = longest, 0 if count >= root.min_count else -1
+        state["has_itemsets"] = len(customers.items) > visits
         s.start[: len(interval.start)], s.stop[: len(interval.stop)] = interval.start, interval.stop
         state["start_depth"], state["stop_depth"] = len(interval.start), len(interval.stop)
         node = s.nodes[0]

@@ -29,15 +29,6 @@ def above_first(s: Search, source: int, target: int, width: int) -> None:
 
 
 @step
-def below_last(s: Search, source: int, target: int, width: int) -> None:
-    passed = 0
-    for word in range(width - 1, -1, -1):
-        bits = s.words[source + word]
-        s.words[target + word] = passed | ((1 << highest_bit(bits | 1)) - 1)
-        passed |= -(bits != 0)
-
-
-@step
 def next_set(s: Search, source: int, visit: int, visits: int, direction: int) -> int:
     """The nearest set bit from `visit` on. Without one, the first position outside the visits."""
     while 0 <= visit < visits:

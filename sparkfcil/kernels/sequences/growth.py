@@ -2,7 +2,7 @@
 
 from sparkfcil.kernels.jit import step
 from sparkfcil.kernels.lattice.stack import Record
-from sparkfcil.kernels.sequences.bitstrings import FORWARD, above_first, visit_count, windows
+from sparkfcil.kernels.sequences.bitstrings import FORWARD, above_first, next_set, visit_count, windows
 from sparkfcil.kernels.sequences.matching import hopeful_states, item_of, states_after
 from sparkfcil.kernels.sequences.stack import FOLLOWS, JOINS, UNLIMITED, Search
 from sparkfcil.kernels.words import lowest_bit
@@ -29,7 +29,7 @@ def open_child(s: Search, node: Record, branch: Record, child: Record) -> None:
         words_end += 2 * width
         if width == 1:
             bits = s.entries[occurrence.entry].bits & s.words[allowed]
-            s.words[ends], s.words[ends + 1] = bits, bits ^ -bits
+            s.words[ends], s.words[ends + 1], row.first = bits, bits ^ -bits, lowest_bit(bits)
         else:
             for word in range(width):
                 s.words[ends + word] = 0
@@ -39,6 +39,7 @@ def open_child(s: Search, node: Record, branch: Record, child: Record) -> None:
                     break
                 s.words[ends + entry.word] = entry.bits & s.words[allowed + entry.word]
             above_first(s, ends, ends + width, width)
+            row.first = next_set(s, ends, 0, 64 * width, FORWARD)
         if is_timed:
             if state.max_gap != UNLIMITED:
                 row.after = words_end

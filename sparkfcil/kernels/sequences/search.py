@@ -23,7 +23,7 @@ def open_root(arrays: Search, customers: int, keys: np.ndarray) -> None:
         first, visits = given.starts[customer], given.starts[customer + 1] - given.starts[customer]
         row, width, count = s.rows[customer], width_of(visits), 0
         row.customer, row.width, row.entries, row.origins = customer, width, root.entries_end, root.ints_end
-        row.ends, row.onward = root.words_end, root.words_end + width
+        row.first, row.ends, row.onward = -1, root.words_end, root.words_end + width
         row.after = row.onward + width * (state.max_gap != UNLIMITED)
         root.words_end = row.after + width
         for word in range(row.ends, root.words_end):
@@ -142,7 +142,7 @@ def _judge(s: Search, node: Record, length: int, is_wanted: bool) -> bool:
         if not is_due:
             continue
         if has_insertion(s, node, length, freq if for_subtree else needed, for_subtree) or (
-            for_subtree and has_companion(s, node, length)
+            for_subtree and state.has_itemsets and has_companion(s, node, length)
         ):
             is_wanted = False
             if for_subtree:
