@@ -44,6 +44,7 @@ class Searcher:
             start=np.zeros(MAX_PREFIX_DEPTH, np.int64),
             stop=np.zeros(MAX_PREFIX_DEPTH, np.int64),
             items=np.zeros(item_count, stack.ITEM),
+            cursors=np.zeros(count, stack.CURSOR),
             nodes=np.zeros(most_items + 2, stack.NODE),
             keys=np.zeros(most_items + 1, np.int64),
             trial=np.zeros(most_items + 1, np.int64),

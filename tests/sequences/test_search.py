@@ -181,4 +181,4 @@ def test_public_counts(public_data, name, expected):
         goals = [in_process.goal_for(block, count, kind=kind) for kind in KINDS]
         assert [sum(map(len, in_process.batches(block, goal, tasks=3))) for goal in goals] == sizes
         estimate = in_process.searcher(block, goals[0]).survey(2000)["weight"].sum()
-        assert sizes[0] / 2 < estimate < sizes[0] * 2
+        assert sizes[0] / 1.5 < estimate < sizes[0] * 1.5

@@ -23,7 +23,8 @@ def open_child(s: Search, node: Record, branch: Record, child: Record) -> None:
         occurrence = s.occurrences[branch.occurrences + number]
         parent, row = s.rows[occurrence.row], s.rows[node.rows_end + number]
         width, ends, allowed = parent.width, words_end, parent.ends if joins else parent.after
-        row.customer, row.parent, row.width = parent.customer, occurrence.row, width
+        row.customer, row.width = parent.customer, width
+        row.before = parent.before if joins else occurrence.row
         row.entries, row.entries_end = parent.entries, parent.entries_end
         row.ends, row.after, row.onward = ends, ends + width, ends + width
         words_end += 2 * width

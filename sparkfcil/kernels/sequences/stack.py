@@ -28,7 +28,7 @@ ARENAS = ("rows", "words", "ints", "entries", "occurrences", "branches", "cells"
 
 ROW = _record(
     customer="i4",
-    parent="i4",  # the same customer's row in the node above
+    before="i4",  # the same customer's row for the sequence without its last itemset
     width="i4",  # the words in each bit string
     first="i4",  # the first visit where the sequence can end, or -1 in the root
     ends="i4",  # where the bit strings start in `words`
@@ -58,6 +58,9 @@ ITEM = _record(
 
 # A count of customers. It is void if its tick is from an earlier check, so cells are never cleared.
 CELL = _record(tick="i8", count="i8")
+
+# How far a look back has come in one customer: `last` is the latest useful end of the place's itemset.
+CURSOR = _record(place="i4", row="i4", last="i4")
 
 NODE = _record(
     itemsets="i8",
@@ -145,6 +148,7 @@ class Search(NamedTuple):
     start: np.ndarray
     stop: np.ndarray
     items: np.ndarray
+    cursors: np.ndarray
     # By depth:
     nodes: np.ndarray
     keys: np.ndarray
