@@ -68,7 +68,7 @@ def project(
     customers, is_eligible = pa.record_batch(columns), _have_elements(goal, starts, offsets, items)
     for first, last in class_ranges:
         is_in_class = np.diff(_running_count((first <= items) & (items < last))[offsets[starts]]) > 0
-        checksum = root.checksum((first, last), class_freq)
+        checksum = root.checksum(root.classes[first:last], class_freq[first:last])
         yield customers.filter(is_eligible & is_in_class).replace_schema_metadata({"checksum": str(checksum)})
 
 

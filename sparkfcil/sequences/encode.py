@@ -7,7 +7,7 @@ import pickle
 import uuid
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import cast
 
@@ -58,8 +58,8 @@ def encoding(source: SequenceSource) -> Iterator[EncodedCustomers]:
         yield Parcel(SIZES, pa.RecordBatch.from_pylist([sizes]))
 
     pieces = map_batches(source.frame, lambda batches: packed(scan(batches)), PIECES)
-    pieces.persist(StorageLevel.MEMORY_AND_DISK)
-    try:
+    with ExitStack() as held:
+        held.callback(pieces.persist(StorageLevel.MEMORY_AND_DISK).unpersist)
         parcels = collected(pieces.where(F.col("kind") >= CENSUS))
         reports, sizes = (
             [batch.to_pylist()[0] for kind, batch, _ in parcels if kind == wanted]
@@ -77,6 +77,4 @@ def encoding(source: SequenceSource) -> Iterator[EncodedCustomers]:
             counts = summed_counts(pa.table(batch) for kind, batch, _ in parcels if kind == FEW_COUNTS)
         baskets = BasketSource(source.frame, cast(Decoder, decode), source.item_type, names=source.names)
         visits, entries = (sum(part[name] for part in sizes) for name in ("visits", "entries"))
-        yield EncodedCustomers(Encoded(baskets, census, pieces, counts), visits, entries)
-    finally:
-        pieces.unpersist()
+        yield EncodedCustomers(Encoded(baskets, census, pieces, counts, held), visits, entries)

@@ -10,9 +10,9 @@ from sparkfcil.errors import LimitError
 from sparkfcil.executors import core_count
 from sparkfcil.limits import MAX_ROWS, RowLimit
 from sparkfcil.miner.root import Interval
+from sparkfcil.miner.spreading import shards_of
 from sparkfcil.parcels import Flow, Parcel, Parcels, collected
 from sparkfcil.pipeline.balance import ESTIMATE_MARGIN, Split, digest_of, even_tasks, survey_size, total
-from sparkfcil.pipeline.plan import shards_of
 from sparkfcil.sequences.encode import EncodedCustomers
 from sparkfcil.sequences.goal import Goal
 from sparkfcil.sequences.searcher import Searcher
@@ -36,9 +36,7 @@ def plan(encoded: EncodedCustomers, goal: Goal, limit: RowLimit, split: Split) -
     if not len(goal.root.classes):
         return Plan([Interval.of_classes(0, 0)], 0)
     blocks = encoded.purchases.blocks
-    # Shards are sized by each customer's distinct items, but a task holds every repeat too.
-    repeats = encoded.entries / encoded.purchases.census.entries
-    shards = shards_of(encoded.purchases, goal.root, int(split.entries_per_task / (ENTRY_COST * repeats)))
+    shards = _shards(encoded, goal, split.entries_per_task // ENTRY_COST)
     cores = core_count(blocks.frame.sparkSession)
     probes, points = survey_size(cores, len(shards))
 
@@ -51,6 +49,17 @@ def plan(encoded: EncodedCustomers, goal: Goal, limit: RowLimit, split: Split) -
     if _load(digests, limit) > ESTIMATE_MARGIN and total(digests, "visited") > LEAST_REFUSED:
         raise _too_large(goal, digests, _fitting_count(blocks, goal, shards, limit), limit)
     return Plan(even_tasks(shards, digests, cores, split), total(digests, "sequences"))
+
+
+def _shards(encoded: EncodedCustomers, goal: Goal, most_entries: int) -> list[Interval]:
+    """Runs of classes whose customers fit in one task. A single class is never divided."""
+    census, top = encoded.purchases.census, goal.root.top
+    if encoded.entries <= most_entries:
+        return [Interval.of_classes(0, top.light)]
+    # Customers with many items lie in more classes, and the census counts no repeats.
+    distinct = sum(length * length * count for length, count in census.lengths.items()) / census.entries
+    budget = max(1, int(most_entries / (min(distinct, top.light) * encoded.entries / census.entries)))
+    return shards_of([replace(top, extension_freq=np.minimum(top.extension_freq, budget))], budget)
 
 
 def _digest(samples: np.ndarray, points: int) -> pa.RecordBatch:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sparkfcil.errors import IntegrityError, LimitError
+from sparkfcil.errors import LimitError
 from sparkfcil.kernels.lattice.stack import ARENA_FULL, BATCH_FULL, FINISHED, MAX_PREFIX_DEPTH
 from sparkfcil.kernels.sequences import search, stack
 from sparkfcil.miner.arrays import copied, lists_from, pooled
@@ -27,9 +27,9 @@ class Searcher:
 
     def __init__(self, goal: Goal, parts: Sequence[pa.RecordBatch], interval: Interval) -> None:
         root = goal.root
-        counted = root.checksum(interval.classes, root.vocabulary.freq[root.classes])
-        if (sum(int(part.schema.metadata[b"checksum"]) for part in parts) - counted) % 2**64:
-            raise IntegrityError("The input changed while it was being mined. Mine a copy that stays still.")
+        codes = root.classes[slice(*interval.classes)]
+        checksums = (int(part.schema.metadata[b"checksum"]) for part in parts)
+        root.verify(codes, root.vocabulary.freq[codes], checksums)
         customers, item_count = _customers(parts, goal.is_timed), len(root.classes)
         count, visits = len(customers.starts) - 1, len(customers.offsets) - 1
         longest = int(np.diff(customers.starts).max(initial=0))

@@ -52,7 +52,7 @@ def visits(tmp_path):
 
 def test_shards_and_tasks_give_the_oracles_answers(spark):
     anchored = (Side(required=("A",)), None, Side.exactly("E"))
-    with database_of(spark, [*FIVE_CUSTOMERS, []], split=Split(tasks=3, entries_per_task=400)) as database:
+    with database_of(spark, [*FIVE_CUSTOMERS, []], split=Split(tasks=3, entries_per_task=280)) as database:
         assert database.customers == 6
         closed = database.mine(SequenceOptions(kind="closed", min_count=2))
         compared = database.mine(SequenceOptions(min_count=1, max_gap=2), anchored)
