@@ -60,11 +60,16 @@ def lake_files(millions: int) -> list[str]:
     count, items = 1_000_000, 10_000
     for part, path in enumerate(paths):
         if not path.exists():
-            lists, random = quest_baskets(count, length=8.5, items=items, part=part), np.random.default_rng(part)
+            lists, random = (
+                quest_baskets(count, length=8.5, items=items, part=part),
+                np.random.default_rng(part),
+            )
             with_hot = np.flatnonzero(random.random(count) < 0.5)
             basket = np.concatenate([pc.list_parent_indices(lists), np.arange(count), with_hot])
             item = np.concatenate([lists.values, random.integers(items, size=count), 0 * with_hot])
             path.parent.mkdir(exist_ok=True)
-            pq.write_table(pa.table({"items": lists_of(basket, item, count, items)}), path.with_suffix(".new"))
+            pq.write_table(
+                pa.table({"items": lists_of(basket, item, count, items)}), path.with_suffix(".new")
+            )
             path.with_suffix(".new").rename(path)
     return list(map(str, paths))

@@ -8,7 +8,16 @@ from py4j.protocol import Py4JError
 from pyspark.ml.fpm import FPGrowth
 
 import sparkfcil
-from benchmarks.harness import Contender, expect, largest_worker, peak_memory, print_table, race, scratch, session
+from benchmarks.harness import (
+    Contender,
+    expect,
+    largest_worker,
+    peak_memory,
+    print_table,
+    race,
+    scratch,
+    session,
+)
 from benchmarks.quest import lake_files
 
 MILLIONS = [5, 50]
@@ -26,8 +35,18 @@ def run(repeats: int) -> None:
     for millions, own in ours.items():
         peer = _alone(_mllib, millions, per_million * millions, own["frequent"])
         against = [peer, f"{peer / own['seconds']:.1f}×"] if peer else ["fails", ""]
-        rows.append([f"{millions} million", own["closed"], own["seconds"], own["worker"], own["driver"], *against])
-    header = ["Baskets", "Closed itemsets", "Job, s", "Worker, MB", "Python driver, MB", "MLlib, s", "Speed-up"]
+        rows.append(
+            [f"{millions} million", own["closed"], own["seconds"], own["worker"], own["driver"], *against]
+        )
+    header = [
+        "Baskets",
+        "Closed itemsets",
+        "Job, s",
+        "Worker, MB",
+        "Python driver, MB",
+        "MLlib, s",
+        "Speed-up",
+    ]
     print_table(f"Scale (MLlib with {per_million} partitions a million)", header, rows)
 
 
@@ -43,7 +62,9 @@ def _ours(millions: int, repeats: int) -> dict[str, float]:
     with scratch() as new_output, session(SETTINGS) as spark:
 
         def mine(millions: int):
-            return sparkfcil.mine(spark.read.parquet(*lake_files(millions)), min_support=SUPPORT, output=new_output())
+            return sparkfcil.mine(
+                spark.read.parquet(*lake_files(millions)), min_support=SUPPORT, output=new_output()
+            )
 
         lattice = mine(min(millions, 5))
         lattices = []
@@ -51,7 +72,11 @@ def _ours(millions: int, repeats: int) -> dict[str, float]:
         memory = {"worker": largest_worker() >> 20, "driver": peak_memory() >> 20}
         for lattice in lattices:
             expect((lattice.baskets, lattice.rows), (millions * 10**6, lattices[0].rows))
-        return memory | {"seconds": seconds, "closed": lattice.rows["closed_itemsets"], "frequent": lattice.itemsets().count()}
+        return memory | {
+            "seconds": seconds,
+            "closed": lattice.rows["closed_itemsets"],
+            "frequent": lattice.itemsets().count(),
+        }
 
 
 def _mllib(millions: int, partitions: int, frequent: int) -> float | None:
@@ -65,7 +90,10 @@ def _mllib(millions: int, partitions: int, frequent: int) -> float | None:
 
         mine(spark.read.parquet(*lake_files(1)).limit(100_000), 0.005)
         baskets, support = spark.read.parquet(*lake_files(millions)), SUPPORT - 0.5 / (millions * 10**6)
-        contender = Contender(lambda: mine(baskets, support), lambda output: expect(spark.read.parquet(output).count(), frequent))
+        contender = Contender(
+            lambda: mine(baskets, support),
+            lambda output: expect(spark.read.parquet(output).count(), frequent),
+        )
         try:
             return race({"MLlib": contender}, 1)["MLlib"]
         except Py4JError as error:

@@ -17,19 +17,17 @@ from sparkfcil.pipeline.encode import Encoded
 from sparkfcil.pipeline.shards import sharded
 from sparkfcil.questions.options import ItemsetOptions
 
-# A survey meets few maximal itemsets, so its estimate of them is rough.
-MARGIN = 10 * ESTIMATE_MARGIN
+MARGIN = 2 * ESTIMATE_MARGIN  # a survey tells less of maximal itemsets than of closed ones
 
 
 def maximal_itemsets(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split) -> Listing:
     max_length = min(options.max_length or len(root.vocabulary), len(root.vocabulary))
 
-    def survey(shard: Interval, rows: list[Rows], probes: int, points: int) -> pa.RecordBatch:
-        samples = MaximalSearcher(root, rows, shard).survey(probes)
-        return digest_of(samples, points, maximal=np.isin(samples["length"], np.arange(1, max_length + 1)))
+    def digest(samples: np.ndarray, points: int) -> pa.RecordBatch:
+        return digest_of(samples, points, maximal=(samples["length"] > 0) & (samples["length"] <= max_length))
 
     database = sharded(encoded, root, split.entries_per_task)
-    digests = database.digests(survey)
+    digests = database.digests(MaximalSearcher, digest)
     options.limit().add(int(total(digests, "maximal") / MARGIN))
     trunk = closed_batch(root, database.tops)[1:]
     in_trunk = trunk.filter(trunk["is_maximal"]).select(["items", "freq"])

@@ -51,7 +51,7 @@ class Searcher:
             stop=np.zeros(stack.MAX_PREFIX_DEPTH, np.int64),
             hashes=root.vocabulary.hashes.copy(),
             batch=_new_batch(0, 0),
-            extensions=np.zeros(count + FIRST_ARENA_SIZE // 16, stack.EXTENSION),
+            extensions=np.zeros(3 * count + FIRST_ARENA_SIZE // 16, stack.EXTENSION),
             ints=pooled(length + 2 * row_ints + FIRST_ARENA_SIZE, np.int32),
             words=pooled(FIRST_ARENA_SIZE, np.int64),
             counts=np.zeros(count + 1, np.int64),
@@ -106,6 +106,8 @@ class Searcher:
         """Weighted samples of the nodes, in depth-first order, from about `probes` random descents."""
         if within:
             self._limit_to(within)
+        if self.state["is_survey"] and self.root.is_frequent:  # again, on the top node that is indexed by now
+            self.state["depth"], self._arrays.nodes[0]["phase"] = 0, stack.UNLINKED
         self.state["is_survey"], self.state["random"] = True, seed
         self._arrays.nodes[0]["weight"], self._arrays.nodes[0]["probes"] = 1, probes
         samples = [batch.samples[: self.state["closed"]].copy() for batch in self._batches()]
@@ -134,7 +136,7 @@ class Searcher:
             arena = getattr(self._arrays, name)
             if (needed := self.state[f"{name}_needed"]) >= len(arena):
                 larger: Any = pooled(needed + needed // 2 + 1, arena.dtype)
-                larger[: len(arena)] = arena
+                larger.view(np.uint8)[: arena.nbytes] = arena.view(np.uint8)
                 arena, self._arrays = larger, self._arrays._replace(**{name: larger})
             self.state[f"{name}_size"] = len(arena)
 

@@ -4,12 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from sparkfcil.errors import LimitError
 from sparkfcil.executors import core_count
-from sparkfcil.miner.encoding import Rows
-from sparkfcil.miner.root import Interval, Root
+from sparkfcil.miner.root import Root
 from sparkfcil.miner.search import Searcher
 from sparkfcil.pipeline.balance import ESTIMATE_MARGIN, Part, Split
 from sparkfcil.pipeline.encode import Encoded
@@ -29,11 +27,8 @@ class Plan:
 
 
 def plan(encoded: Encoded, root: Root, max_rows: int, split: Split) -> Plan:
-    def survey(shard: Interval, rows: list[Rows], probes: int, points: int) -> pa.RecordBatch:
-        return lattice_digest(Searcher(root, rows, shard).survey(probes), points)
-
     database = sharded(encoded, root, split.entries_per_task)
-    digests = database.digests(survey)
+    digests = database.digests(Searcher, lattice_digest)
     estimate = Estimate.of(digests, database.tops[1:])
     if estimate.rows > ESTIMATE_MARGIN * max_rows:
         raise _too_large(encoded, root, estimate, max_rows)

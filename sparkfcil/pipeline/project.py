@@ -13,12 +13,12 @@ from sparkfcil.executors import core_count
 from sparkfcil.miner.arrays import narrowed
 from sparkfcil.miner.encoding import Rows, project, project_shard
 from sparkfcil.miner.root import Interval, Root, Top
+from sparkfcil.miner.search import Searcher
 from sparkfcil.parcels import Flow, Parcel, Parcels, collected
-from sparkfcil.pipeline.balance import Part, Split, even_parts, survey_size, task_count
+from sparkfcil.pipeline.balance import Part, Split, even_parts, even_samples, survey_size, task_shares
 from sparkfcil.pipeline.encode import block_of
 
 Search = Callable[[Interval, list[Rows]], Parcels]
-Survey = Callable[[Interval, list[Rows], int, int], pa.RecordBatch]  # takes probes and points
 
 LEAST_SURVEYED_BYTES = 8_000_000  # by one task
 
@@ -34,13 +34,17 @@ class Sharded:
     sizes: Sequence[int] = ()  # bytes
     most_bytes: int = 0  # of the shards that share a task
 
-    def digests(self, survey: Survey) -> list[pa.RecordBatch]:
-        """One for each shard."""
-        size = survey_size(self._cores, len(self.shards))
+    def digests(
+        self, searcher: type[Searcher], digest_of: Callable[[np.ndarray, int], pa.RecordBatch]
+    ) -> list[pa.RecordBatch]:
+        """The survey of each shard. `digest_of` takes samples and a number of points."""
+        root, size = self.root, survey_size(self._cores, len(self.shards))
         number_of = {shard: number for number, shard in enumerate(self.shards)}
 
         def search(shard: Interval, rows: list[Rows]) -> Parcels:
-            digest = survey(shard, rows, *size)
+            digest = digest_of(
+                even_samples(searcher(root, rows, shard).survey, shard, size.probes), size.points
+            )
             yield Parcel(0, digest.replace_schema_metadata({"shard": str(number_of[shard])}))
 
         sizes = self.sizes or [0]
@@ -50,8 +54,8 @@ class Sharded:
         return sorted(digests, key=lambda digest: int(digest.schema.metadata[b"shard"]))
 
     def tasks(self, digests: Sequence[pa.RecordBatch], split: Split) -> list[list[Part]]:
-        count = task_count(digests, self._cores, split)
-        return self._packed(even_parts(self.shards, digests, count, split), count)
+        shares = task_shares(digests, self._cores, split)
+        return self._packed(even_parts(self.shards, digests, shares, split), len(shares))
 
     def run(self, tasks: Sequence[Sequence[Part]], search: Search) -> Flow:
         """Run `search` on every part, with a partition for each task."""

@@ -15,6 +15,7 @@ from sparkfcil.miner import bucket, search
 from sparkfcil.miner.encoding import counted, project
 from sparkfcil.miner.folding import SingleFaces
 from sparkfcil.miner.root import Interval, Root
+from sparkfcil.pipeline.balance import even_samples
 from tests import naive
 from tests.lattices import BOOK_SHOP, expected_rows, rows_of
 
@@ -89,6 +90,16 @@ def test_a_weight_is_the_same_as_repeating_the_basket(shape):
     repeated = [basket for basket, weight in zip(baskets, weights, strict=True) for _ in range(weight)]
     weighted = searcher_for(baskets, 6 * count, weights=weights)[1]
     assert findings(weighted) == findings(searcher_for(repeated, 6 * count)[1])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_survey_in_pieces_meets_each_node_once_in_order(shape):
+    root, searcher = searcher_for(*SHAPES[shape])
+    closed = sum(len(found.closed) for found in searcher_for(*SHAPES[shape])[1].found())
+    samples = even_samples(searcher.survey, Interval.of_classes(0, len(root.classes)), probes=20_000)
+    paths = list(map(tuple, samples["path"].tolist()))
+    assert paths == sorted(set(paths))
+    assert samples["weight"].sum() == pytest.approx(closed, rel=0.1)
 
 
 def test_a_survey_estimates_a_lattice_too_large_to_mine():

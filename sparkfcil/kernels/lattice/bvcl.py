@@ -30,7 +30,7 @@ from sparkfcil.kernels.lattice.stack import (
     extension,
     has_room,
 )
-from sparkfcil.kernels.lattice.survey import is_sampled, prepare_to_sample, record_sample
+from sparkfcil.kernels.lattice.survey import is_sampled, prepare_to_sample, record_linking, record_sample
 
 
 @step
@@ -79,7 +79,9 @@ def report(s: Search, node: Record, depth: int) -> None:
     if depth and node.count:
         link(s, node)
     if state.is_survey:
-        record_sample(s, depth, state.singles + state.wide - edges_before)
+        edges = state.singles + state.wide - edges_before
+        record_sample(s, depth, edges)
+        record_linking(s, depth, edges)
         prepare_to_sample(s, node)
     if node.width:
         state.dbv_count += node.count

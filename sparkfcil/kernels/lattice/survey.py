@@ -71,13 +71,24 @@ def record_sample(s: Search, depth: int, edges: int) -> None:
     """Describe the node just reported: its path, and roughly the nanoseconds that it costs."""
     node, sample = s.nodes[depth], s.batch.samples[s.state[0].closed - 1]
     sample.weight, sample.length, sample.edges = node.weight, node.length, edges
-    sample.work = 100.0 + 2 * node.length + 25 * node.count
     for level in range(MAX_PREFIX_DEPTH):
         sample.path[level] = s.nodes[level].cursor - 1 - s.nodes[level].earlier if level < depth else -1
+    sample.work = 40.0 + 18 * node.count
     if depth:
         parent = s.nodes[depth - 1]
         if parent.width:
-            sample.work += parent.count * (2 + 0.5 * parent.width / LANE)
+            sample.work += parent.count * (3.7 + 0.4 * parent.width / LANE)
         else:
             rows = extension(s, parent, parent.cursor - 1).row_count
-            sample.work += rows * (20 + 6 * parent.entries / parent.row_count)
+            sample.work += rows * (80 + 4 * parent.entries / parent.row_count)
+            sample.work += 5 * node.entries if node.count else 0
+
+
+@step
+def record_linking(s: Search, depth: int, edges: int) -> None:
+    """Add what the closed search alone spends on a node with vectors: a merge, and the subsumption tests."""
+    node, sample = s.nodes[depth], s.batch.samples[s.state[0].closed - 1]
+    if depth and node.width and node.count:
+        sample.work += (1.2 * (node.count - edges) + 0.06 * edges * node.count) * node.width / LANE
+        if node.count_at_merge == node.count:
+            sample.work += 120 * max(s.nodes[depth - 1].width, node.width)
