@@ -25,7 +25,8 @@ def spread_of(lattice: "Lattice", best_freq: int) -> Spread:
     floors = np.unique(bounds[:-1].round().astype(np.int64).clip(max=max(best_freq, lattice.min_count)))
     band = sum(((F.col("freq") >= floor).cast("int") for floor in floors[1:].tolist()), F.lit(0))
     size = F.least(F.size("items"), F.lit(LONGEST_COUNTED))
-    cells = fetched(lattice.closed_itemsets.groupBy(size, band).count())
+    placed = lattice.closed_itemsets.select(size.alias("size"), band.alias("band"))
+    cells = fetched(placed.groupBy("size", "band").count())
     return Spread(floors.tolist(), sorted((size, band, count) for size, band, count in cells if size))
 
 

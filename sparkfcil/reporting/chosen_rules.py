@@ -41,7 +41,7 @@ def best_of(
     total: int | None = None,
 ) -> RuleChoice:
     """Rules that `--top` chose keep their ranking."""
-    by = parameters["by"] if parameters and parameters["top"] else RANKING
+    by = parameters["by"] if parameters and parameters.get("top") else RANKING
     if lacking := [name for name in (*SIDES, *COUNTS, "support", by) if name not in rules.columns]:
         raise InputError(f"The rules lack the column {lacking[0]}. Give rules that sparkfcil derived.")
     rows = fetched(ranked(rules, by).limit(count + 1).select(*map(brief, SIDES), *COUNTS, "support"))
@@ -60,14 +60,20 @@ def best_of(
 
 
 def derived(
-    lattice: "Lattice", options: RuleOptions, decoder: Decoder, count: int, pools: tuple[int, ...] = POOLS
+    lattice: "Lattice",
+    options: RuleOptions,
+    decoder: Decoder,
+    count: int,
+    *,
+    max_rows: int = MAX_ROWS,
+    pools: tuple[int, ...] = POOLS,
 ) -> RuleChoice:
     """The search stops at the first pool that has enough rules."""
     vocabulary, parameters = decoder.vocabulary, options.describe()
     wanted = replace(
         options, top=min(options.top or count + 1, count + 1), by=options.by if options.top else RANKING
     )
-    derivation = Derivation.of(wanted, vocabulary, lattice.baskets, MAX_ROWS)
+    derivation = Derivation.of(wanted, vocabulary, lattice.baskets, max(max_rows, MAX_ROWS))
 
     def best(source: Any, rows: dict[str, int]) -> RuleChoice:
         job = RulesJob.of(delivery(lattice.spark, source, vocabulary, rows), derivation)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from sparkfcil import __version__
-from sparkfcil.reporting.excerpt import TOP, Excerpt
+from sparkfcil.reporting.excerpt import MOST_ITEMS, TOP, Excerpt
 from sparkfcil.reporting.plots import library_scripts, plots_of
 from sparkfcil.reporting.rendering import rendered
 
@@ -34,6 +34,7 @@ def document(excerpt: Excerpt, title: str) -> tuple[bytes, Contents]:
         "plot_scripts": [*library_scripts(), (static / "plots.js").read_text("utf-8")],
         "plots": plots_of(excerpt),
         "top": TOP,
+        "most_items": MOST_ITEMS,
     }
     while len(page := rendered("report.html", excerpt=excerpt, **fixed).encode()) >= MAX_BYTES:
         excerpt = excerpt.thinned()

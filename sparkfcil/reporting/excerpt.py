@@ -78,6 +78,10 @@ class Excerpt:
     top_items: list[int]
     items: dict[int, Item]
 
+    @property
+    def has_cut_itemsets(self) -> bool:
+        return any(itemset.length > MOST_ITEMS for itemset in itemsets_in(self.nodes, self.choice.rules))
+
     def thinned(self) -> "Excerpt":
         """With a third fewer nodes and rules, and only the items that those need."""
         nodes = self.nodes[: len(self.nodes) * 2 // 3]
@@ -86,11 +90,12 @@ class Excerpt:
         return replace(self, nodes=nodes, choice=choice, items=items)
 
 
-def codes_in(nodes: Iterable[Node], rules: Iterable[Rule], others: Iterable[int]) -> list[int]:
-    def itemsets() -> Iterator[Itemset]:
-        for node in nodes:
-            yield from (node.itemset, *node.generators)
-        for rule in rules:
-            yield from (rule.antecedent, rule.consequent)
+def itemsets_in(nodes: Iterable[Node], rules: Iterable[Rule]) -> Iterator[Itemset]:
+    for node in nodes:
+        yield from (node.itemset, *node.generators)
+    for rule in rules:
+        yield from (rule.antecedent, rule.consequent)
 
-    return sorted(set(others).union(*(itemset.items for itemset in itemsets())))
+
+def codes_in(nodes: Iterable[Node], rules: Iterable[Rule], others: Iterable[int]) -> list[int]:
+    return sorted(set(others).union(*(itemset.items for itemset in itemsets_in(nodes, rules))))

@@ -7,6 +7,7 @@ from pyspark.sql import DataFrame
 
 from sparkfcil.errors import InputError
 from sparkfcil.groups.choosing import tables_of
+from sparkfcil.limits import MAX_ROWS, RowLimit
 from sparkfcil.pipeline.coded import vocabulary_of
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.redaction import redacted
@@ -26,6 +27,9 @@ from sparkfcil.rules.options import RuleOptions
 if TYPE_CHECKING:
     from sparkfcil.lattice import Lattice
 
+# Rules to derive, finished ones, or None for the lattice's own or the usual ones.
+WantedRules = RuleOptions | DataFrame | AnyPath | None
+
 
 def report(
     lattice: "Lattice",
@@ -34,6 +38,7 @@ def report(
     rules: DataFrame | AnyPath | None = None,
     title: str = TITLE,
     overwrite: bool = False,
+    max_rows: int = MAX_ROWS,
     **options: Any,
 ) -> Contents:
     """Write one HTML file that works offline, and say how much it holds. See docs/report.md.
@@ -46,16 +51,17 @@ def report(
     asked = asked_rules(options, has_rules=rules is not None)
     stored_rules = [] if rules is None or isinstance(rules, DataFrame) else [rules]
     file = SingleFile(lattice.spark, path, overwrite=overwrite, apart_from=[*lattice.inputs, *stored_rules])
-    page, contents = document(excerpt_of(lattice, asked if rules is None else rules), title)
+    excerpt = excerpt_of(lattice, asked if rules is None else rules, RowLimit(max_rows).max_rows)
+    page, contents = document(excerpt, title)
     file.write(page)
     return contents
 
 
-def excerpt_of(lattice: "Lattice", rules: RuleOptions | DataFrame | AnyPath | None = None) -> Excerpt:
+def excerpt_of(lattice: "Lattice", rules: WantedRules, max_rows: int) -> Excerpt:
     vocabulary, stages = vocabulary_of(lattice), Stages()
     decoder = Decoder(vocabulary)
     with stages.stage("rules", "Choosing rules"):
-        choice = _rules(lattice, rules, decoder)
+        choice = _rules(lattice, rules, decoder, max_rows)
     with stages.stage("itemsets", "Choosing itemsets"):
         spread = spread_of(lattice, int(vocabulary.freq.max(initial=0)))
         nodes = top_nodes(lattice, spread, decoder, MOST_NODES)
@@ -79,13 +85,11 @@ def excerpt_of(lattice: "Lattice", rules: RuleOptions | DataFrame | AnyPath | No
     )
 
 
-def _rules(
-    lattice: "Lattice", rules: RuleOptions | DataFrame | AnyPath | None, decoder: Decoder
-) -> RuleChoice:
+def _rules(lattice: "Lattice", rules: WantedRules, decoder: Decoder, max_rows: int) -> RuleChoice:
     if isinstance(rules, DataFrame):
         return best_of(rules, lattice, decoder, MOST_RULES)
     if isinstance(rules, RuleOptions) or (rules is None and RULES not in lattice.rows):
-        return derived(lattice, rules or USUAL_RULES, decoder, MOST_RULES)
+        return derived(lattice, rules or USUAL_RULES, decoder, MOST_RULES, max_rows=max_rows)
     if rules is None:
         manifest, table = lattice.manifest, lattice.table
     else:
@@ -99,7 +103,7 @@ def _rules(
         if [*group] != manifest["group_by"]:
             raise InputError(FOREIGN)
         table, total = tables_of(table, group), None
-    elif manifest["baskets"] != lattice.baskets:
+    elif manifest.get("baskets", lattice.baskets) != lattice.baskets:
         raise InputError(FOREIGN)
-    parameters = manifest["rule_parameters"]
+    parameters = manifest.get("rule_parameters")
     return best_of(table(RULES), lattice, decoder, MOST_RULES, parameters=parameters, total=total)

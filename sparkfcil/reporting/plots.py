@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from bokeh.core.property.vectorization import Field
@@ -11,6 +11,7 @@ from bokeh.models import (
     BasicTicker,
     ColorMapper,
     ColumnDataSource,
+    FixedTicker,
     LinearColorMapper,
     LogColorMapper,
     NumeralTickFormatter,
@@ -70,7 +71,7 @@ def _sizes(excerpt: Excerpt) -> figure:
     plot = _by_size(excerpt, "Combinations", y_range=(0, 1.15 * max(counts.values())))
     source = _counts([*counts], [*counts.values()])
     plot.hover.renderers = [plot.vbar(x="size", top="count", width=0.75, color=ACCENT, source=source)]
-    if max(counts) <= MOST_LABELLED:
+    if _has_few(counts):
         _label(plot, source, y="count", y_offset=-9, text_color=INK)
     plot.yaxis.formatter, plot.yaxis.ticker = NumeralTickFormatter(format="0,0"), BasicTicker(min_interval=1)
     return plot
@@ -94,10 +95,11 @@ def _spread(excerpt: Excerpt) -> figure:
         x="size", y="band", width=1, height=1, fill_color=fill, line_color="white", source=source
     )
     plot.hover.renderers = [cells]
-    if max(sizes) <= MOST_LABELLED:
+    if _has_few(sizes):
         _label(plot, source, y="band", text_color="ink")
     else:
-        _add_key(plot, shades, "Combinations", formatter=NumeralTickFormatter(format="0,0"))
+        powers = FixedTicker(ticks=[10**power for power in range(12)])
+        _add_key(plot, shades, "Combinations", ticker=powers, formatter=NumeralTickFormatter(format="0,0"))
     plot.grid.visible = False
     return plot
 
@@ -167,10 +169,14 @@ def _by_size(excerpt: Excerpt, y_label: str, **options: Any) -> figure:
         tooltips=[("Items", "@items"), ("Combinations", "@count{0,0}")],
         **options,
     )
-    plot.xaxis.ticker = [*range(0, max(sizes) + 1, 1 if max(sizes) <= MOST_LABELLED else 5)]
+    plot.xaxis.ticker = [*range(0, max(sizes) + 1, 1 if _has_few(sizes) else 5)]
     plot.xaxis.major_label_overrides = {LONGEST_COUNTED: f"{LONGEST_COUNTED}+"}
     plot.xgrid.visible = False
     return plot
+
+
+def _has_few(sizes: Collection[int]) -> bool:
+    return max(sizes) - min(sizes) < MOST_LABELLED
 
 
 def _counts(sizes: Sequence[int], counts: Sequence[int], **more: list[str]) -> ColumnDataSource:

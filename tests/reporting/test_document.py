@@ -34,7 +34,7 @@ def test_long_names_and_itemsets_leave_room_for_fewer():
     page, contents = document(excerpt, name * 1000)
     assert 3_000_000 < len(page) == contents.size < 5_000_000
     assert f"the {contents.closed_itemsets} most frequent of 60 combinations".encode() in page
-    assert not contents.has_all_rules
+    assert b"Only the first 200 items" in page and not contents.has_all_rules
 
 
 def test_the_page_says_which_rules_it_has():

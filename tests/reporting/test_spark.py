@@ -45,6 +45,7 @@ def test_the_top_of_a_lattice_has_all_its_edges_and_counts_the_others(books, dec
     spread = spread_of(books, 6)
     assert (spread.floors, spread.total) == ([3, 4, 5, 6], 9)
     assert spread.cells == [(1, 3, 1), (2, 2, 2), (3, 1, 2), (4, 0, 2), (4, 1, 1), (5, 0, 1)]
+    assert spread_of(books, 3).cells == [(1, 0, 1), (2, 0, 2), (3, 0, 2), (4, 0, 3), (5, 0, 1)]  # one band
     nodes = top_nodes(books, spread, decoder, 7)
     assert [node.freq for node in nodes] == sorted(CLOSED.values(), reverse=True)[:7]
     for node in nodes:
@@ -100,6 +101,19 @@ def test_the_commands(spark, tmp_path, monkeypatch, capsys):
     assert {items[node]: freq for node, freq in graph.nodes(data="freq")} == CLOSED
     assert {(items[src], items[dst]) for src, dst in graph.edges} == set(EDGES)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["books", "books.graphml", "books.html"]
+
+
+def test_one_group_is_shown_without_the_others(spark, tmp_path):
+    baskets = spark.sql(
+        "select * from values ('x', array(1, 2)), ('x', array(1)), ('y', array(1, 3)) as baskets(shop, items)"
+    )
+    shops = tmp_path / "shops"
+    lattice = sparkfcil.mine(baskets, group_by="shop", min_count=1, min_confidence=0.5, output=shops)
+    sparkfcil.report(lattice.group(shop="x"), tmp_path / "x.html", rules=shops)
+    data = data_of(tmp_path / "x.html")
+    assert (data["baskets"], [*data["items"].values()]) == (2, [["1", 2], ["2", 1]])
+    assert sorted(rule[2:] for rule in data["rules"]) == [[1, 1, 2], [1, 2, 1], [2, 2, 2]]
+    assert "shop: <strong>x</strong>" in (tmp_path / "x.html").read_text()
 
 
 def test_the_manual(spark, tmp_path, monkeypatch):

@@ -2,10 +2,12 @@
 
 import argparse
 
+from sparkfcil.cli.arguments import whole_number
 from sparkfcil.cli.groups import add_group_argument, chosen_group
 from sparkfcil.cli.rule_options import add_rule_arguments
 from sparkfcil.cli.session import Runtime
 from sparkfcil.cli.text import facts
+from sparkfcil.limits import MAX_ROWS
 from sparkfcil.reporting.options import LEAST_CONFIDENCE, PAGE_ENDINGS, TITLE, asked_rules, ending_of
 from sparkfcil.rules.options import OPTION_NAMES
 
@@ -22,6 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--title", metavar="TEXT", default=TITLE, help=f"the page's heading (default: {TITLE})")
     add("--rules", metavar="RESULT", help="show these rules: the output of `sparkfcil rules`")
     add("--overwrite", action=argparse.BooleanOptionalAction, default=False, help="replace an earlier file")
+    add(
+        "--max-rows",
+        metavar="N",
+        type=whole_number,
+        default=MAX_ROWS,
+        help=f"look through up to N rules, if that is above {MAX_ROWS:,}",
+    )
     add_group_argument(parser)
     add_rule_arguments(parser)
 
@@ -38,7 +47,13 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
     lattice = chosen_group(load(spark, args.lattice), args)
     contents = report(
-        lattice, args.file, rules=args.rules, title=args.title, overwrite=args.overwrite, **given
+        lattice,
+        args.file,
+        rules=args.rules,
+        title=args.title,
+        overwrite=args.overwrite,
+        max_rows=args.max_rows,
+        **given,
     )
     overview = {
         "Closed itemsets shown": f"{contents.closed_itemsets:,} of {lattice.rows['closed_itemsets']:,}",
