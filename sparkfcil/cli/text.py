@@ -1,5 +1,6 @@
 """Plain text for the summaries that commands print."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,45 @@ def itemset_text(items: Sequence[object], length: int | None = None, most: int =
     return (
         "{" + ", ".join([*map(item_text, items[:most]), *([f"and {hidden:,} more"] if hidden else [])]) + "}"
     )
+
+
+def rules_table(rules: Iterable[Mapping[str, Any]]) -> str:
+    """Items go by their display names, where they have any."""
+
+    def sides(rule: Mapping[str, Any]) -> str:
+        return " -> ".join(
+            itemset_text(rule.get(f"{s}_names", rule[s])) for s in ("antecedent", "consequent")
+        )
+
+    rows = [
+        (
+            rule["freq"],
+            percent(rule["support"]),
+            percent(rule["confidence"]),
+            f"{rule['lift']:.2f}",
+            sides(rule),
+        )
+        for rule in rules
+    ]
+    return table(["freq", "support", "confidence", "lift", "rule"], rows, text_columns=1)
+
+
+def sequences_table(sequences: Iterable[Mapping[str, Any]]) -> str:
+    rows = [
+        (
+            row["freq"],
+            percent(row["support"]),
+            " -> ".join(map(itemset_text, row.get("names", row["sequence"]))),
+        )
+        for row in sequences
+    ]
+    return table(["freq", "support", "sequence"], rows, text_columns=1)
+
+
+def printable(text: str) -> str:
+    """For standard output, whose encoding may lack some of an item's characters."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def percent(share: float) -> str:

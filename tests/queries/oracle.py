@@ -15,12 +15,9 @@ from sparkfcil.queries.focus import Focus
 from sparkfcil.queries.in_one_task import small_lattice
 from sparkfcil.queries.parsing import parse
 from tests.rules.oracle import defined, keyed
+from tests.sequences.naive import FIVE_CUSTOMERS
 
-# The running example of five customers. Each word is a visit.
-CUSTOMERS = [
-    [list(visit) for visit in customer.split()]
-    for customer in ["C AC ACE", "AE A ACE CE", "C E E CE", "BD AE BC AE ABE F", "D DEF CEF AD BD DF"]
-]
+CUSTOMERS = [[list(visit) for visit in customer] for customer in FIVE_CUSTOMERS]
 VISITS = [visit for customer in CUSTOMERS for visit in customer]
 
 
