@@ -3,9 +3,8 @@
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from sparkfcil.executors import map_batches
+from sparkfcil.executors import collected_table
 from sparkfcil.inputs.tables import FrameTable
-from sparkfcil.parcels import PIECES, Parcel, collected, packed
 
 
 def schema_of(frame: DataFrame) -> pa.Schema:
@@ -26,5 +25,4 @@ def conformed(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
 def table_of(frame: DataFrame) -> pa.Table:
     """On the driver, so the frame must be bounded."""
     schema = schema_of(frame)
-    pieces = map_batches(numbered(frame), lambda batches: packed(Parcel(0, b) for b in batches), PIECES)
-    return pa.Table.from_batches([conformed(parcel.batch, schema) for parcel in collected(pieces)], schema)
+    return collected_table(numbered(frame)).rename_columns(schema.names).cast(schema)

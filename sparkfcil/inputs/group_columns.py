@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparkfcil.errors import InputError
 from sparkfcil.inputs.tables import Table, position_of
 
+_NO_ZONE = "struct<at:timestamp_ntz>"
 _PLAIN = (
     pa.types.is_string,
     pa.types.is_integer,
@@ -31,6 +33,14 @@ def group_positions(table: Table, group_by: Sequence[str], others: Collection[st
             raise InputError(f"Column {at + 1} of {table.label} has no name. To group by it, give it one.")
         if not any(is_plain(kind) for is_plain in _PLAIN):
             raise InputError(f"--group-by {name} holds {kind}. Name columns of text, numbers or dates.")
+        if (
+            kind == pa.timestamp("us")
+            and from_arrow_schema(pa.schema({"at": kind})).simpleString() != _NO_ZONE
+        ):
+            raise InputError(
+                f"--group-by {name} holds timestamp_ntz, to which this PySpark would add a time zone. "
+                "Cast it to date, timestamp or string."
+            )
     return list(dict.fromkeys(positions))
 
 

@@ -147,6 +147,10 @@ def test_types_weights_and_names_run_through(spark, tmp_path):
     rows = [(*first, [1, 2], 3), (*first, [1], 1), (*first, [3], 0), *[(*second, [2, 4], 2)] * 2]
     types = "day date, price decimal(4,2), open boolean, size float, at timestamp, clock timestamp_ntz"
     frame = spark.createDataFrame(rows, f"{types}, items array<smallint>, times int")
+    if spark.version.startswith("3."):
+        with pytest.raises(InputError, match="timestamp_ntz"):
+            sparkfcil.mine(frame, group_by="clock", min_count=2)
+        frame = frame.withColumn("clock", frame.clock.cast("string"))
     names = {"lookup": spark.createDataFrame([(1, "tea")], "code int, text string"), "lookup_key": "code"}
     lattice = sparkfcil.mine(
         frame,
