@@ -18,7 +18,7 @@ from benchmarks.pyfim import _largest_worker
 from sparkfcil.sequences.options import KINDS
 
 COUNTS = "SIGN=40,BMS1_spmf=36,OnlineRetail_II_best=300"
-WARMING_COUNT = 600  # quick on every file
+WARMING_COUNT = 700  # quick on every file
 # PrefixSpan's tasks are its first prefixes, so more partitions than cores even out their sizes.
 PARTITIONS = 8
 
@@ -26,6 +26,8 @@ PARTITIONS = 8
 def run(repeats: int) -> None:
     pairs = os.environ.get("SPARKFCIL_SEQUENCE_COUNTS", COUNTS).split(",")
     rows = []
+    # On a new host, the first scan would otherwise compile the lattice's miner in the background.
+    sparkfcil.local.mine([["a", "b"], ["c"]], min_count=1)
     with session(HEAP) as spark, scratch() as new_output:
         for name, count in (pair.split("=") for pair in pairs):
             path = data_file(f"sequences/{name}.txt")
