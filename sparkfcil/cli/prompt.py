@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext, suppress
 from typing import NoReturn
 
@@ -32,8 +33,12 @@ def is_typed() -> bool:
 class Prompt:
     """A query may take several lines, and runs as soon as it is complete."""
 
-    def __init__(self, answer: Callable[[Query], str], reload: Callable[[], None]) -> None:
-        self._answer, self._reload, self._is_typed = answer, reload, is_typed()
+    def __init__(
+        self, answer: Callable[[Query], str], *, reload: Callable[[], None], cancel: Callable[[], None]
+    ) -> None:
+        self._answer, self._reload, self._cancel, self._is_typed = answer, reload, cancel, is_typed()
+        # Ctrl-C reaches the main thread, which could not cancel a job while it was waiting on the JVM.
+        self._worker = ThreadPoolExecutor(1)
         self._failure: SparkfcilError | None = None
         self._unfinished: list[str] = []
 
@@ -43,7 +48,7 @@ class Prompt:
             with suppress(ImportError):
                 import readline  # noqa: F401 (it gives `input` line editing and history)
             print("Type a query, or help, or exit.")
-        with _ending_on_sigterm() if self._is_typed else nullcontext():
+        with self._worker, _ending_on_sigterm() if self._is_typed else nullcontext():
             while self._take_line():
                 pass
         if self._failure and not self._is_typed:
@@ -88,7 +93,7 @@ class Prompt:
         try:
             asked = parse("\n".join(lines))
             with _working() if self._is_typed else nullcontext():
-                text = self._answer(asked)
+                text = self._answered(asked)
             print(printable(f"{text}\n"), flush=True)
         except SparkfcilError as error:
             if may_go_on and isinstance(error, UnfinishedQuery):
@@ -99,6 +104,16 @@ class Prompt:
             from sparkfcil.cli.main import _cause_of
 
             self._report(SparkfcilError(_cause_of(error)))
+
+    def _answered(self, asked: Query) -> str:
+        answering = self._worker.submit(self._answer, asked)
+        try:
+            return answering.result()
+        finally:
+            while not answering.done():  # a query that is between two jobs starts the next
+                with suppress(KeyboardInterrupt):
+                    self._cancel()
+                    wait([answering], 0.2)
 
     def _report(self, error: SparkfcilError) -> None:
         self._failure = self._failure or error

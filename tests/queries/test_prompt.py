@@ -1,6 +1,9 @@
 """The prompt's handling of lines, with a stand-in for the answers. No JVM."""
 
 import io
+import signal
+import threading
+import time
 
 import pytest
 
@@ -26,7 +29,7 @@ def run(monkeypatch):
     def run(*lines, typed=False):
         monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines)))
         monkeypatch.setattr(prompt, "is_typed", lambda: typed)
-        prompt.Prompt(answer, reload=lambda: print("reloaded")).run()
+        prompt.Prompt(answer, reload=lambda: print("reloaded"), cancel=print).run()
 
     return run
 
@@ -53,10 +56,28 @@ def test_ctrl_c_stops_a_typed_query_and_ends_a_pipe(run, capsys):
         run(asking("slow"), asking("one"))
 
 
+def test_ctrl_c_cancels_jobs_until_the_query_has_ended(monkeypatch):
+    cancelled, jobs = threading.Semaphore(0), []
+
+    def two_jobs(query):
+        time.sleep(0.2)  # until the prompt waits
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        jobs.extend(cancelled.acquire(timeout=30) for _ in range(2))
+
+    monkeypatch.setattr("sys.stdin", io.StringIO(asking("t")))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            prompt.Prompt(two_jobs, reload=print, cancel=cancelled.release).run()
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert jobs == [True, True]
+
+
 def test_input_in_another_encoding_is_refused(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(asking("é").encode("cp1252")), "utf-8"))
     with pytest.raises(InputError, match="not in utf-8"):
-        prompt.Prompt(answer, reload=print).run()
+        prompt.Prompt(answer, reload=print, cancel=print).run()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """Answer a query for rules or sequences. Without one, open a prompt."""
 
 import argparse
+import signal
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from sparkfcil.cli.arguments import add_output_arguments, whole_number
@@ -15,6 +17,8 @@ from sparkfcil.errors import InputError
 from sparkfcil.limits import RowLimit
 
 if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
     from sparkfcil.queries.answer import Answer
     from sparkfcil.queries.parsing import Query
 
@@ -86,8 +90,18 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
         if asked:
             return answered(asked)
-        Prompt(answered, reload=queries.close).run()
+        Prompt(answered, reload=queries.close, cancel=lambda: _cancel_jobs(spark)).run()
         return ""
+
+
+def _cancel_jobs(spark: "SparkSession") -> None:
+    from sparkfcil.executors import is_remote
+
+    if is_remote(spark):
+        spark.interruptAll()
+    else:
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)  # PySpark's handler cancels them, in every release
 
 
 def _checked(options: dict[str, Any], args: argparse.Namespace) -> dict[str, Any]:
