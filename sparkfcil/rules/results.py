@@ -16,7 +16,7 @@ from sparkfcil.rules.delivery import delivery
 from sparkfcil.rules.derivation import Derivation
 from sparkfcil.rules.job import RULES, RulesJob
 from sparkfcil.rules.options import RuleOptions
-from sparkfcil.rules.spreadsheet import Spreadsheet, sheet_content
+from sparkfcil.rules.spreadsheet import sheet_content, spreadsheet_file
 
 if TYPE_CHECKING:
     from sparkfcil.lattice import Lattice
@@ -34,7 +34,7 @@ def rules_of(
     spark, stages = lattice.spark, Stages()
     origin = lattice.path or lattice.manifest.get("lattice")  # one group has no folder of its own
     results = [path for path in (origin, output) if path is not None]
-    sheet = None if csv is None else Spreadsheet(spark, csv, overwrite=overwrite, apart_from=results)
+    sheet = None if csv is None else spreadsheet_file(spark, csv, overwrite=overwrite, apart_from=results)
     claim = (
         nullcontext()
         if output is None

@@ -1,7 +1,7 @@
 """Rules as one flat CSV file that a spreadsheet opens as it is."""
 
 import csv
-import uuid
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,9 +11,8 @@ from pyspark.sql import functions as F
 from sparkfcil.errors import InputError, LimitError
 from sparkfcil.questions.columns import column_named
 from sparkfcil.redaction import redacted
-from sparkfcil.results.guards import refuse_overlap
-from sparkfcil.results.hadoop import Hadoop
-from sparkfcil.results.store import AnyPath, parent_of
+from sparkfcil.results.single_file import SingleFile
+from sparkfcil.results.store import AnyPath
 
 # Below the header, in Excel and LibreOffice. They would drop any further rows.
 SHEET_ROWS = 2**20 - 1
@@ -23,38 +22,14 @@ CELL_LENGTH = 32_767
 _SIDES = ("antecedent", "consequent")
 
 
-class Spreadsheet:
-    """A file that is yet to be written. Making one refuses a path that may not be."""
-
-    def __init__(
-        self, spark: SparkSession, path: AnyPath, *, overwrite: bool, apart_from: Iterable[AnyPath]
-    ) -> None:
-        hadoop = Hadoop(spark)
-        self._store, self._path = hadoop.locate(path)
-        shown = redacted(self._path)
-        if not self._path.lower().endswith(".csv") or self._store.is_folder(self._path):
-            raise InputError(f"--csv takes the name of a file that ends in .csv, not {shown}.")
-        for result in apart_from:
-            try:
-                refuse_overlap(self._path, hadoop.qualified(result))
-            except InputError:
-                raise InputError(f"{shown} would lie in a result's folder. Name a file beside it.") from None
-        if self._store.exists(self._path) and not overwrite:
-            raise InputError(f"{shown} already exists. Name another file, or replace it with --overwrite.")
-
-    def write(self, content: bytes) -> None:
-        store, folder = self._store, parent_of(self._path) or "/"
-        unfinished = f"{folder.rstrip('/')}/.{uuid.uuid4().hex}.csv"
-        try:
-            store.make_folder(folder)
-            store.write(unfinished, content)
-            store.remove(self._path)
-            store.move(unfinished, self._path)
-        except OSError as error:
-            raise InputError(f"Cannot write {redacted(self._path)}: {error.strerror or error}.") from None
-        finally:
-            if store.exists(unfinished):
-                store.remove(unfinished)
+def spreadsheet_file(
+    spark: SparkSession, path: AnyPath, *, overwrite: bool, apart_from: Iterable[AnyPath]
+) -> SingleFile:
+    if not os.fspath(path).lower().endswith(".csv"):
+        raise InputError(
+            f"--csv takes the name of a file that ends in .csv, not {redacted(os.fspath(path))}."
+        )
+    return SingleFile(spark, path, overwrite=overwrite, apart_from=apart_from)
 
 
 def sheet_content(rules: DataFrame, rows: int, by: str) -> bytes:

@@ -107,7 +107,7 @@ def test_an_export_harms_no_other_file(books, tmp_path):
     (tmp_path / "mine.csv").write_text("kept")
     refused = {
         tmp_path / "mine.csv": "already exists",
-        f"{books.path}/r.csv": "result's folder",
+        f"{books.path}/r.csv": "lie in a result",
         tmp_path: ".csv",
     }
     for path, message in refused.items():
