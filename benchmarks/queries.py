@@ -19,7 +19,7 @@ ON_RETAIL = {
     "repeated": ("(41, *), *", {"antecedent_has": "41"}),
     "refined": ("(41, *), (48)", {"antecedent_has": "41", "consequent_has": "48", "max_consequent": 1}),
 }
-SEQUENCES, SEQUENCE_COUNT, SEQUENCE_ITEM = "SIGN", 15, "1"
+SEQUENCES, SEQUENCE_COUNT, SEQUENCE_ITEM = "SIGN", 10, "62"
 
 
 def run(repeats: int) -> None:

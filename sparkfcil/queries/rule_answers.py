@@ -42,6 +42,7 @@ class RuleSearch:
     find: Callable[[ExitStack, ExitStack | None], Few | Delivery]  # takes the stacks of `focused_lattice`
     inputs: tuple[str, ...]
     details: dict[str, Any]  # for the manifest
+    is_stored: bool = False
 
     @classmethod
     def in_baskets(cls, kept: KeptBaskets, query: RuleQuery, max_rows: int, split: Split) -> "RuleSearch":
@@ -66,9 +67,8 @@ class RuleSearch:
         def find(mining: ExitStack, lasting: ExitStack | None) -> Delivery:
             return delivery(lattice.spark, lattice.table, items, lattice.rows)
 
-        return cls(
-            lattice.spark, question, find, lattice.inputs, {"query": query.text, "lattice": lattice.path}
-        )
+        details = {"query": query.text, "lattice": lattice.path}
+        return cls(lattice.spark, question, find, lattice.inputs, details, is_stored=True)
 
     def answer(self, destination: Destination) -> Answer:
         if destination.output is not None:
@@ -80,8 +80,7 @@ class RuleSearch:
                 rows, few = _first_look(found, derivation)
                 if few is None:
                     answer = self._answer(RulesJob.of(found, derivation).dataframe(), rows)
-                    is_kept = "lattice" not in self.details
-                    return replace(answer, release=lasting.pop_all().close) if is_kept else answer
+                    return answer if self.is_stored else replace(answer, release=lasting.pop_all().close)
                 found = few
         answer = self._answer(self._tables(found).dataframe(RULES), sum(map(len, found)))
         return replace(answer, ranked=partial(_ranked_here, derivation, found))

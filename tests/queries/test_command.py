@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+import sparkfcil
 from sparkfcil.cli.main import main
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -42,3 +43,16 @@ def test_piped_queries_of_both_kinds_show_names_and_what_is_left_out(monkeypatch
     assert "{Compiler} -> {Logic Design}\n\n3 rules in at least 3 of 6 baskets.\n2 not shown." in printed
     assert "'Human Computer Interaction' is in 1 of the baskets, and a rule needs 3." in printed
     assert "4    66.7%  {Compiler}\n\n1 sequence in at least 3 of 6 customers." in printed
+
+
+def test_one_group_of_a_lattice_is_answered_and_published(spark, capsys):
+    rows = [("north", ["a", "b"]), ("north", ["a"]), ("south", ["a", "c"])]
+    shops = spark.createDataFrame(rows, "shop string, items array<string>").coalesce(1)
+    sparkfcil.mine(shops, min_count=1, group_by="shop", output="shops")
+    text = "mining association rules from 'shops' with (a), * support count 1 confidence 0"
+    assert main(["query", text]) == 2
+    assert "--group" in capsys.readouterr().err
+    assert main(["query", text, "--group", "shop=north", "--output", "answer"]) == 0
+    assert "1 rule in at least 1 of 2 baskets.\nWritten to answer" in capsys.readouterr().out
+    (rule,) = pq.read_table("answer/rules").to_pylist()
+    assert (rule["consequent"], rule["confidence"]) == (["b"], 0.5)
