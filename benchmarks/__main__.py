@@ -15,6 +15,13 @@ SUITES = [
     "processors",
     "reading",
     "questions",
+    "scale",
+    "balance",
+    "levels",
+    "maximal",
+    "groups",
+    "sequences",
+    "queries",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

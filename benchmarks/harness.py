@@ -1,5 +1,6 @@
 """What every suite shares: the data, a warm session, alternating runs, and the tables printed."""
 
+import multiprocessing.connection
 import os
 import shutil
 import statistics
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
 import pyarrow as pa
 
 
@@ -36,6 +38,34 @@ def race(contenders: dict[str, Contender], repeats: int) -> dict[str, float]:
             seconds[name].append(elapsed)
             print(f"  {name}: {elapsed:.2f} s", file=sys.stderr, flush=True)
     return {name: statistics.median(times) for name, times in seconds.items()}
+
+
+def fastest(runs: dict[str, Callable]) -> Callable:
+    """The run that ends first when they start together, each on a core of its own."""
+    started = {multiprocessing.get_context("fork").Process(target=run): name for name, run in runs.items()}
+    for process in started:
+        process.start()
+    ended = multiprocessing.connection.wait([process.sentinel for process in started])
+    winner = next(process for process in started if process.sentinel in ended)
+    for process in started:
+        if process is not winner:
+            process.kill()
+        process.join()
+    expect(winner.exitcode, 0)
+    print(f"  pyfim uses {started[winner]}", file=sys.stderr)
+    return runs[started[winner]]
+
+
+def peak_memory(process: int | str = "self") -> int:
+    """Peak resident bytes. Linux only."""
+    return 1024 * int(Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0])
+
+
+def largest_worker() -> int:
+    """Spark reuses its workers, so they have run every task of the session."""
+    children = psutil.Process().children(recursive=True)
+    alive = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
+    return max(peak_memory(child.pid) for child in alive if "pyspark.daemon" in child.cmdline())
 
 
 def expect(found: object, wanted: object) -> None:

@@ -10,9 +10,9 @@ from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 from sparkfcil.listing.from_lattice import by_lattice
 from sparkfcil.listing.level_wise import by_levels
-from sparkfcil.listing.rows import NAME
 from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.encode import encoding
+from sparkfcil.questions.itemset_rows import NAME
 from sparkfcil.questions.options import ItemsetOptions
 from sparkfcil.results.publish import publishing
 

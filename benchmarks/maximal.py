@@ -9,8 +9,7 @@ import fim
 import pyarrow as pa
 
 from benchmarks.cases import Case
-from benchmarks.harness import Contender, expect, print_table, race
-from benchmarks.pyfim import _fastest
+from benchmarks.harness import Contender, expect, fastest, print_table, race
 from sparkfcil.baskets import block_from_lists
 from sparkfcil.items import Vocabulary
 from sparkfcil.miner.encoding import counted, project
@@ -71,7 +70,7 @@ def _measure(case: Case, repeats: int) -> tuple[int, str, dict[str, float]]:
     }
 
     def duel(best: str, other: str) -> str:
-        return best if _fastest({best: runs[best], other: runs[other]}) is runs[best] else other
+        return best if fastest({best: runs[best], other: runs[other]}) is runs[best] else other
 
     best = reduce(duel, runs)
     contenders = {"pyfim": Contender(runs[best], lambda sizes: expect(round(sum(sizes.values())), total))} | {

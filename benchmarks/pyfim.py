@@ -1,19 +1,15 @@
 """`local.mine` and the Spark job against pyfim, which counts closed itemsets and then generators."""
 
-import multiprocessing.connection
 import shutil
 import statistics
 import sys
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import fim
-import psutil
 
 import sparkfcil
 from benchmarks.cases import HARD, UNTUNED, Case
-from benchmarks.harness import Contender, expect, print_table, race, scratch, session
+from benchmarks.harness import Contender, expect, fastest, largest_worker, print_table, race, scratch, session
 
 TABLES = ("closed_itemsets", "generators", "edges")
 ALGORITHMS = ("fpgrowth", "eclat")
@@ -24,7 +20,7 @@ def run(repeats: int) -> None:
         for _ in range(3):
             sparkfcil.mine(HARD[0].path, min_count=HARD[0].count, output=new_output(), spark=spark)
         hard = {case: _measure(case, repeats, partial(_job, spark, new_output, case)) for case in HARD}
-        worker_memory = _largest_worker()
+        worker_memory = largest_worker()
     untuned = {case: _measure(case, repeats) for case in UNTUNED}
 
     for title, results in (("The hard cases", hard), ("Cases not tuned to", untuned)):
@@ -55,7 +51,7 @@ def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
             name: partial(getattr(fim, name), lists, target, -case.count, report="#") for name in ALGORITHMS
         }
         # pyfim reports neither the root nor the empty generator.
-        return Contender(_fastest(runs), lambda spectrum: expect(round(sum(spectrum.values())) + 1, total))
+        return Contender(fastest(runs), lambda spectrum: expect(round(sum(spectrum.values())) + 1, total))
 
     peers = {"closed": peer("c", totals[0]), "generators": peer("g", totals[1])}
     ours = {
@@ -69,22 +65,6 @@ def _measure(case: Case, repeats: int, job=None) -> dict[str, float]:
     return race(peers | ours, repeats)
 
 
-def _fastest(runs: dict[str, Callable]) -> Callable:
-    """The run that ends first when they start together, each on a core of its own."""
-    started = {multiprocessing.get_context("fork").Process(target=run): name for name, run in runs.items()}
-    for process in started:
-        process.start()
-    ended = multiprocessing.connection.wait([process.sentinel for process in started])
-    winner = next(process for process in started if process.sentinel in ended)
-    for process in started:
-        if process is not winner:
-            process.kill()
-        process.join()
-    expect(winner.exitcode, 0)
-    print(f"  pyfim uses {started[winner]}", file=sys.stderr)
-    return runs[started[winner]]
-
-
 def _job(spark, new_output, case: Case):
     return sparkfcil.mine(case.path, min_count=case.count, output=new_output(), spark=spark)
 
@@ -92,12 +72,3 @@ def _job(spark, new_output, case: Case):
 def _check_job(totals: list[int], lattice) -> None:
     expect([getattr(lattice, name).count() for name in TABLES], totals)
     shutil.rmtree(lattice.path.removeprefix("file:"))
-
-
-def _largest_worker() -> int:
-    """Peak resident bytes. Spark reuses its workers, so they have run every case. Linux only."""
-    workers = [
-        child for child in psutil.Process().children(recursive=True) if "pyspark.daemon" in child.cmdline()
-    ]
-    statuses = (Path(f"/proc/{worker.pid}/status").read_text() for worker in workers)
-    return max(1024 * int(status.split("VmHWM:")[1].split()[0]) for status in statuses)

@@ -12,9 +12,17 @@ from pyspark.ml.fpm import PrefixSpan
 from pyspark.sql import functions as F
 
 import sparkfcil
-from benchmarks.harness import Contender, data_file, expect, print_table, race, scratch, session
+from benchmarks.harness import (
+    Contender,
+    data_file,
+    expect,
+    largest_worker,
+    print_table,
+    race,
+    scratch,
+    session,
+)
 from benchmarks.mllib import HEAP
-from benchmarks.pyfim import _largest_worker
 from sparkfcil.sequences.options import KINDS
 
 COUNTS = "SIGN=40,BMS1_spmf=36,OnlineRetail_II_best=300"
@@ -36,7 +44,7 @@ def run(repeats: int) -> None:
             times, frequent = _race(spark, new_output, path, int(count), repeats)
             ours = [f"{times[kind]:.2f} ({times['MLlib'] / times[kind]:.0f}×)" for kind in KINDS]
             rows.append((f"{name} {count}", frequent, times["MLlib"], *ours))
-        worker_memory = _largest_worker()
+        worker_memory = largest_worker()
     header = ["Case", "Frequent", "PrefixSpan, s", *(f"{kind.capitalize()}, s" for kind in KINDS)]
     print_table("Sequences against MLlib", header, rows)
     print(f"\nThe largest Python worker peaked at {worker_memory / 1e6:,.0f} MB.")

@@ -21,3 +21,9 @@ class LimitError(SparkfcilError):
 
 class IntegrityError(SparkfcilError):
     """A result failed its own checks. Nothing was published."""
+
+
+def one_of(value: object, choices: tuple[str, ...], option: str) -> str:
+    if value not in choices:
+        raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+    return str(value)

@@ -110,6 +110,10 @@ class Flow:
         run = self.runner()
         return map_batches(self.frame, lambda batches: packed(run(batches), partitions), PIECES)
 
+    def settled(self) -> "Flow":
+        """With no steps left, so that keeping its frame keeps their results."""
+        return Flow(self.pieces()) if self.steps else self
+
     def dealt(self, partitions: int) -> "Flow":
         """Each parcel in the partition that it is addressed to."""
         return Flow(deal(self.pieces(partitions), partitions))

@@ -5,7 +5,6 @@ lattice and group, and so does each question, which therefore finds no other's s
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 from sparkfcil.changes.criteria import SIDES
 from sparkfcil.items import Vocabulary, codes_of_labels
 from sparkfcil.pipeline.coded import coded_partition, codes_of_lists
+from sparkfcil.questions.grid import closed_then_asked
 from sparkfcil.questions.index import ClosureIndex
 
 COUNTS = ("freq", "antecedent_freq", "consequent_freq")
@@ -23,16 +23,13 @@ Lists = tuple[np.ndarray, np.ndarray]  # offsets and codes
 
 def counted(tables: Iterable[pa.Table], vocabulary: Vocabulary) -> Iterator[pa.Table]:
     """The closed itemsets come first, and have a `side`. The patterns stream past their index."""
-    tables, first_patterns, scopes = iter(tables), [], []
+    indexed, patterns = closed_then_asked(tables, "side")
+    scopes = []
 
     def closed_itemsets() -> Iterator[pa.Table]:
-        for table in tables:
-            closed = table.slice(0, len(table) - table["side"].null_count)
-            scopes.extend(closed["scope"].chunks)
-            yield closed
-            if len(closed) < len(table):
-                first_patterns.append(table.slice(len(closed)))
-                return
+        for table in indexed:
+            scopes.extend(table["scope"].chunks)
+            yield table
 
     rows, offsets, codes = coded_partition(closed_itemsets(), vocabulary, ["side", "freq"])
     coded = pc.dictionary_encode(pa.chunked_array(scopes, pa.string()).combine_chunks())
@@ -45,7 +42,7 @@ def counted(tables: Iterable[pa.Table], vocabulary: Vocabulary) -> Iterator[pa.T
     index = ClosureIndex(*closed, rows["freq"], len(vocabulary) + 2 * len(coded.dictionary))
     freq_of_row = np.append(rows["freq"], 0)
 
-    for table in chain(first_patterns, tables):
+    for table in patterns:
         filled = {name: table[name] for name in table.column_names if name not in ("side", "freq")}
         for number, side in enumerate(SIDES):
             counts = np.stack([table[f"{side}_{name}"].to_numpy() for name in COUNTS])

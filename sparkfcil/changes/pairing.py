@@ -23,8 +23,8 @@ from sparkfcil.inputs.tables import FrameTable, chunks, listed
 from sparkfcil.items import Vocabulary
 from sparkfcil.lattice import Lattice
 from sparkfcil.pipeline.coded import vocabulary_of
-from sparkfcil.questions.closures import _keys_of
 from sparkfcil.questions.columns import column_named
+from sparkfcil.questions.grid import cell_keys
 from sparkfcil.results.schemas import items_of
 
 Patterns = Callable[[Batches], Iterator[pa.Table]]
@@ -64,7 +64,7 @@ class Pair:
         )
         slices = math.ceil(core_count(matched.sparkSession) / parts)
         grid = partition_keys(parts * slices).reshape(parts, slices)
-        rows = matched.select("*", _keys_of(", ".join(_KEY), grid.T))
+        rows = matched.select("*", cell_keys(", ".join(_KEY), grid.T))
         for side, lattice in enumerate(self.lattices):
             closed = lattice.closed_itemsets
             columns = (
@@ -72,7 +72,7 @@ class Pair:
                 self._items(closed, "items").alias("items"),
                 F.lit(side).alias("side"),
             )
-            rows = rows.unionByName(closed.select(*columns, "freq", _keys_of("id", grid)), True)
+            rows = rows.unionByName(closed.select(*columns, "freq", cell_keys("id", grid)), True)
         dealt = deal(rows, parts * slices).sortWithinPartitions(F.isnull("side")).drop("key")
         vocabulary = self.vocabulary
 

@@ -1,31 +1,21 @@
-"""The long layout: a row for each item of a basket, in any order.
-
-Tasks divide their rows by a hash of the key and shuffle them in parcels. The hash only chooses the
-task: baskets are then told apart by the key's own values, so the grouping is exact.
-"""
+"""The long layout: a row for each item of a basket, in any order."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sparkfcil.baskets import BasketBlock, Tally, block_from_lists
 from sparkfcil.errors import InputError
-from sparkfcil.executors import Batches, core_count, deal, map_batches
-from sparkfcil.inputs.buckets import gathered, scattered
-from sparkfcil.inputs.group_columns import group_positions, schema_at
-from sparkfcil.inputs.group_columns import key_values as _key_values
+from sparkfcil.executors import Batches
+from sparkfcil.inputs.group_columns import group_positions, key_values, schema_at
 from sparkfcil.inputs.options import ReadOptions
+from sparkfcil.inputs.shuffle import key_numbers, shuffled, whole_keys
 from sparkfcil.inputs.source import BasketSource
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
 from sparkfcil.inputs.weights import weighted, weights_of
-from sparkfcil.parcels import PIECES, Parcel, Parcels, packed, unpacked
-
-_STORED_BYTES_A_TASK = 128 << 20
-_MOST_TASKS = 1024  # more would make the parcels tiny; tasks spill instead
-_ROWS, _TALLY = range(2)
 
 
 def read_long_form(
@@ -45,23 +35,14 @@ def read_long_form(
         if pa.types.is_nested(key.type):
             raise InputError(f"--basket {key.name} holds {key.type}. Name columns of plain values.")
     item_type = item_type_at(table, positions[key_count], table.type_of(positions[key_count]))
-    scan = table.scan(positions, options.where)
-    tasks = _task_count(table.size(), core_count(scan.frame.sparkSession))
-    read, group_count = scan.read, len(groups)
-
-    def scatter(batches: Batches) -> Parcels:
-        tally = Tally()
-        for columns in read(batches, tally):
-            rows = _keyed_rows(columns, key_count, tally, group_count)
-            for task, part in scattered(rows, key_count, tasks) if rows.num_rows else ():
-                yield from (Parcel(_ROWS, _compact(batch), task) for batch in part.to_batches())
-        yield Parcel(_TALLY, pa.record_batch({reason: [count] for reason, count in tally.items()}))
+    group_count = len(groups)
 
     def decode(batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
-        for rows in gathered(_received(batches, tally), key_count):
+        for rows in whole_keys(batches, key_count, tally):
             yield group(rows, key_schema, tally, keys=keys, group_count=group_count)
 
-    frame = deal(map_batches(scan.frame, lambda batches: packed(scatter(batches), tasks), PIECES), tasks)
+    rows_of = partial(_keyed_rows, key_count=key_count, group_count=group_count)
+    frame = shuffled(table.scan(positions, options.where), table.size(), key_count, rows_of)
     return BasketSource(
         frame,
         decode,
@@ -76,9 +57,9 @@ def group(
 ) -> BasketBlock:
     """Baskets from rows of the key's columns, group columns first, then the item and perhaps the weight."""
     key_count = len(key_schema)
-    basket = _codes(rows[0])
+    basket = key_numbers(rows[0])
     for column in rows.columns[1:key_count]:
-        basket = _codes(pa.chunked_array([basket << 32 | _codes(column)]))
+        basket = key_numbers(pa.chunked_array([basket << 32 | key_numbers(column)]))
     order = np.sort(basket << 32 | np.arange(len(basket))) & 0xFFFFFFFF  # several times faster than argsort
     offsets = np.append(0, np.cumsum(np.bincount(basket)))
     first_rows = order[offsets[:-1]]
@@ -107,13 +88,8 @@ def group(
     return weighted(block, weights[first_rows], tally)
 
 
-def _task_count(size: int | None, cores: int) -> int:
-    wanted = 4 * cores if size is None else size // _STORED_BYTES_A_TASK
-    return min(max(1, -(-wanted // cores)) * cores, _MOST_TASKS)
-
-
-def _keyed_rows(columns: Columns, key_count: int, tally: Tally, group_count: int = 0) -> pa.Table:
-    keys = [_key_values(column) for column in columns[:key_count]]
+def _keyed_rows(columns: Columns, tally: Tally, *, key_count: int, group_count: int) -> pa.Table:
+    keys = [key_values(column) for column in columns[:key_count]]
     rows = pa.table([*keys, *columns[key_count:]], names=[f"c{index}" for index in range(len(columns))])
     for index in range(group_count, key_count):
         if rows[index].null_count:
@@ -122,32 +98,3 @@ def _keyed_rows(columns: Columns, key_count: int, tally: Tally, group_count: int
     if len(columns) > key_count + 1:
         rows = rows.set_column(key_count + 1, "weight", [weights_of(rows[key_count + 1].combine_chunks())])
     return rows
-
-
-def _compact(rows: pa.RecordBatch) -> pa.RecordBatch:
-    """Columns that repeat their values travel as dictionaries, since bytes are what a shuffle pays for."""
-    for index, column in enumerate(rows.columns):
-        if pa.types.is_string(column.type) or pa.types.is_int64(column.type):
-            coded = pc.dictionary_encode(column)
-            if 3 * len(coded.dictionary) < len(column):
-                indices = coded.indices.cast(pa.from_numpy_dtype(np.min_scalar_type(len(coded.dictionary))))
-                compact = pa.DictionaryArray.from_arrays(indices, coded.dictionary, safe=False)
-                rows = rows.set_column(index, rows.schema.names[index], compact)
-    return rows
-
-
-def _received(batches: Batches, tally: Tally) -> Iterator[pa.Table]:
-    for kind, batch, _ in unpacked(batches):
-        if kind == _ROWS:
-            columns = [c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for c in batch.columns]
-            yield pa.table(columns, names=batch.schema.names)
-        else:
-            tally.update(*batch.to_pylist())
-
-
-def _codes(column: pa.ChunkedArray) -> np.ndarray:
-    return (
-        pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
-        .indices.to_numpy()
-        .astype(np.int64)
-    )

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from sparkfcil.errors import InputError
+from sparkfcil.errors import InputError, one_of
 
 LAYOUTS = ("baskets", "long", "array", "onehot", "table")
 
@@ -56,8 +56,8 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for each in fields(self):
             object.__setattr__(self, each.name, _normalised(each.name, getattr(self, each.name)))
-        if self.layout not in (None, *LAYOUTS):
-            raise InputError(f"--layout must be one of {', '.join(LAYOUTS)}, not {self.layout!r}.")
+        if self.layout is not None:
+            one_of(self.layout, LAYOUTS, "--layout")
         self._settle_layout()
         if self.lookup is None:
             if self.lookup_key or self.lookup_name or self.roll_up:

@@ -57,7 +57,7 @@ def read_baskets(
             options = _with_table_layout(content, options)
             baskets = _read_table(content, options, keys, group_by)
             if opened.format == "json" and baskets.item_type == pa.string():
-                baskets = _with_composed_accents(baskets)
+                baskets = with_composed_accents(baskets)
         elif opened.format == "cxt":
             for name in ("layout", "where", "weight", "ignore_column", "separator", "header"):
                 if getattr(options, name):
@@ -136,7 +136,7 @@ def _refuse_groups(files: Files, group_by: Sequence[str]) -> None:
         )
 
 
-def _with_composed_accents(source: BasketSource) -> BasketSource:
+def with_composed_accents(source: BasketSource) -> BasketSource:
     """Spark parses JSON itself, so its items get here the one spelling of accents that other text has."""
     parsed = source.decode
 

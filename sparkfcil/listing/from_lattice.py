@@ -1,14 +1,11 @@
 """Frequent itemsets expanded from the lattice, in the buckets that merge it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
-from pyspark.sql import DataFrame
 
-from sparkfcil.executors import Batches, map_batches, own_errors
+from sparkfcil.executors import Batches
 from sparkfcil.limits import MAX_ROWS
-from sparkfcil.listing.rows import Coded, Listing
 from sparkfcil.miner.arrays import list_parts
 from sparkfcil.miner.root import Root
 from sparkfcil.parcels import Flow
@@ -18,10 +15,8 @@ from sparkfcil.pipeline.merge import bucket_of
 from sparkfcil.pipeline.mine import mined
 from sparkfcil.pipeline.plan import plan
 from sparkfcil.questions.expansion import Expansion, subset_count
+from sparkfcil.questions.itemset_rows import Listing, check_limit, expanded
 from sparkfcil.questions.options import ItemsetOptions
-
-# Gives a partition's expansions, each with the freq of its rows.
-Expansions = Callable[[Batches], Iterator[tuple[Expansion, np.ndarray]]]
 
 
 def by_lattice(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split) -> Listing:
@@ -45,26 +40,3 @@ def by_lattice(encoded: Encoded, root: Root, options: ItemsetOptions, split: Spl
     if could_exceed:
         check_limit(buckets.frame, expansions, options)
     return expanded(buckets.frame, expansions, {"route": "lattice", "tasks": len(planned.tasks)})
-
-
-def expanded(frame: DataFrame, expansions: Expansions, details: dict[str, object]) -> Listing:
-    def coded(batches: Batches) -> Coded:
-        for expansion, freq in expansions(batches):
-            yield from ((codes, freq[closures]) for codes, closures in expansion.itemsets())
-
-    return Listing(frame, coded, details)
-
-
-def check_limit(frame: DataFrame, expansions: Expansions, options: ItemsetOptions) -> None:
-    """Counts the itemsets without listing them."""
-    schema = pa.schema([("itemsets", pa.string())])  # text, because a limit may lie beyond 64 bits
-
-    def count(batches: Batches) -> Batches:
-        limit = options.limit()
-        for expansion, _ in expansions(batches):
-            for itemsets in expansion.counts():
-                limit.add(itemsets)
-        yield pa.record_batch([[str(limit.rows)]], schema=schema)
-
-    with own_errors():
-        options.limit().add(sum(int(row.itemsets) for row in map_batches(frame, count, schema).collect()))

@@ -10,11 +10,11 @@ from sparkfcil.counting.candidates import Candidates, Counted
 from sparkfcil.counting.levels import MOST_HELD, LevelWise, TooManyItemsets
 from sparkfcil.counting.prediction import Prediction
 from sparkfcil.executors import Batches, map_batches
-from sparkfcil.listing.rows import Listing
 from sparkfcil.miner.root import Root
 from sparkfcil.parcels import PIECES, Flow, Parcel, Parcels, collected, packed
 from sparkfcil.pipeline.encode import Encoded
 from sparkfcil.pipeline.scans import Scanner, slots_in
+from sparkfcil.questions.itemset_rows import Listing
 from sparkfcil.questions.options import ItemsetOptions
 
 ITEMSETS, SLOTS = range(2)

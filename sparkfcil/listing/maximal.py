@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparkfcil.listing.rows import Listing
 from sparkfcil.miner.encoding import Rows
 from sparkfcil.miner.maximal import MaximalSearcher
 from sparkfcil.miner.root import Interval, Root
@@ -15,6 +14,7 @@ from sparkfcil.parcels import Parcel, Parcels
 from sparkfcil.pipeline.balance import ESTIMATE_MARGIN, Split, digest_of, total
 from sparkfcil.pipeline.encode import Encoded
 from sparkfcil.pipeline.shards import sharded
+from sparkfcil.questions.itemset_rows import Listing
 from sparkfcil.questions.options import ItemsetOptions
 
 MARGIN = 2 * ESTIMATE_MARGIN  # a survey tells less of maximal itemsets than of closed ones

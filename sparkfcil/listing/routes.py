@@ -3,25 +3,24 @@
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 
 from sparkfcil.counting.levels import TooManyItemsets
 from sparkfcil.counting.prediction import Prediction
 from sparkfcil.errors import LimitError
-from sparkfcil.executors import own_errors
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
+from sparkfcil.keeping import kept_rows
 from sparkfcil.lattice import session_for
-from sparkfcil.limits import MAX_ROWS, RowLimit
+from sparkfcil.limits import MAX_ROWS
 from sparkfcil.listing.from_lattice import by_lattice
 from sparkfcil.listing.level_wise import by_levels
 from sparkfcil.listing.maximal import maximal_itemsets
-from sparkfcil.listing.rows import NAME, Listing
 from sparkfcil.miner.root import Root
 from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.encode import Encoded, encoding
 from sparkfcil.pipeline.stages import Stages
+from sparkfcil.questions.itemset_rows import NAME, Listing
 from sparkfcil.questions.options import ItemsetOptions
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.store import AnyPath
@@ -65,7 +64,7 @@ def itemsets(
             listing = _listing(encoded, root, options, split)
             tables = listing.tables(root.vocabulary, root.baskets, options.limit())
             if not output or not staging:
-                return kept(tables.dataframe(NAME), options.limit())
+                return kept_rows(tables.dataframe(NAME), options.limit())
             options.limit().add(staging.write(tables)[NAME])
         details = {
             "parameters": options.describe(),
@@ -95,14 +94,3 @@ def _listing(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split
             with suppress(TooManyItemsets):
                 return by_levels(encoded, root, options, Prediction())
         raise
-
-
-def kept(frame: DataFrame, limit: RowLimit) -> DataFrame:
-    frame.persist(StorageLevel.MEMORY_AND_DISK)
-    try:
-        with own_errors():
-            limit.add(frame.count())
-    except BaseException:
-        frame.unpersist()
-        raise
-    return frame

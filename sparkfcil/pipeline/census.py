@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sparkfcil.baskets import BasketBlock, Tally
+from sparkfcil.errors import InputError
 
 LONGEST_KEPT = 5
 ITEMS_SHOWN = 12
@@ -24,6 +25,7 @@ class Census:
     entries: int = 0  # items in those rows
     lengths: Counter[int] = field(default_factory=Counter)  # baskets by their number of items
     dropped: Tally = field(default_factory=Counter)
+    totals: Counter[str] = field(default_factory=Counter)  # of what a caller counts besides
     first: ShownBasket | None = None
     longest: list[ShownBasket] = field(default_factory=list)
 
@@ -48,11 +50,18 @@ class Census:
             longest=[shown(basket) for basket in longest],
         )
 
+    def require_some(self, noun: str, label: str) -> None:
+        if not self.baskets:
+            dropped = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.items())
+            remedy = f"Dropped: {dropped}. Check the reading options." if dropped else "It holds no rows."
+            raise InputError(f"There are no {noun} in {label}. {remedy}")
+
     def add(self, later: "Census") -> None:
         self.baskets += later.baskets
         self.rows += later.rows
         self.entries += later.entries
         self.lengths += later.lengths
         self.dropped += later.dropped
+        self.totals += later.totals
         self.first = self.first or later.first
         self.longest = sorted(self.longest + later.longest, key=lambda basket: -basket.length)[:LONGEST_KEPT]

@@ -2,7 +2,8 @@
 
 import pickle
 import uuid
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -10,15 +11,15 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import StorageLevel, TaskContext
+from pyspark import TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sparkfcil.baskets import BasketBlock
-from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches, map_batches, own_errors
 from sparkfcil.inputs.source import BasketSource, Decoder
 from sparkfcil.items import Vocabulary
+from sparkfcil.keeping import kept_until
 from sparkfcil.miner.arrays import narrowed
 from sparkfcil.miner.encoding import counted, summed_counts
 from sparkfcil.miner.root import Root
@@ -27,6 +28,9 @@ from sparkfcil.parcels import PIECES, Flow, Parcel, Parcels, collected, packed, 
 from sparkfcil.pipeline.census import Census
 
 BLOCK, COUNTS, CENSUS, FEW_COUNTS = range(4)
+
+# Gives the batch to keep for the block that was decoded last, and may add to `Census.totals`.
+Store = Callable[[Counter[str]], pa.RecordBatch]
 
 # Up to here the driver adds up the item counts itself, which saves a job.
 FEW_PARTITIONS, FEW_ITEMS = 8, 200_000
@@ -42,8 +46,7 @@ class Encoded:
 
     def keep(self, frame: DataFrame) -> DataFrame:
         """Have Spark keep a frame for as long as the blocks."""
-        self._held.callback(frame.persist(StorageLevel.MEMORY_AND_DISK).unpersist)
-        return frame
+        return kept_until(self._held, frame)
 
     @property
     def blocks(self) -> Flow:
@@ -83,14 +86,21 @@ class Encoded:
         return self.item_counts().agg(F.max("freq")).collect()[0][0] or 0
 
 
-@contextmanager
-def encoding(source: BasketSource) -> Iterator[Encoded]:
-    """Spark keeps the blocks until the end of the `with`."""
+def scanned(frame: DataFrame, scan: Callable[[Batches], Parcels], held: ExitStack) -> DataFrame:
+    """The parcels of a scan of the input, which Spark keeps until `held` closes."""
+
+    def run(this_run: uuid.UUID, batches: Batches) -> Batches:
+        return packed(scan(batches))
+
     # Spark would serve an equal plan from its cache, even if the files have changed since.
-    scan = partial(_scan, source.decode, uuid.uuid4())
-    pieces = map_batches(source.frame, lambda batches: packed(scan(batches)), PIECES)
+    return kept_until(held, map_batches(frame, partial(run, uuid.uuid4()), PIECES))
+
+
+@contextmanager
+def encoding(source: BasketSource, *, store: Store | None = None, noun: str = "baskets") -> Iterator[Encoded]:
+    """Spark keeps the blocks until the end of the `with`. `store` may keep something else in their place."""
     with ExitStack() as held:
-        held.callback(pieces.persist(StorageLevel.MEMORY_AND_DISK).unpersist)
+        pieces = scanned(source.frame, partial(_scan, source.decode, store), held)
         census, counts, all_counted = Census(), [], True
         for kind, batch, _ in collected(pieces.where(F.col("kind") >= CENSUS)):
             if kind == CENSUS:
@@ -98,22 +108,18 @@ def encoding(source: BasketSource) -> Iterator[Encoded]:
                 all_counted &= batch["has_few_counts"][0].as_py()
             else:
                 counts.append(pa.table(batch))
-        if not census.baskets:
-            dropped = ", ".join(f"{count:,} {reason}" for reason, count in census.dropped.items())
-            raise InputError(
-                f"There are no baskets in {source.label}. "
-                + (f"Dropped: {dropped}. Check the reading options." if dropped else "It holds no rows.")
-            )
+        census.require_some(noun, source.label)
         yield Encoded(source, census, pieces, summed_counts(counts) if all_counted else None, held)
 
 
-def _scan(decode: Decoder, run: uuid.UUID, batches: Batches) -> Parcels:
-    compile_in_background()
+def _scan(decode: Decoder, store: Store | None, batches: Batches) -> Parcels:
+    if store is None:
+        compile_in_background()
     census, counts, held = Census(), [], 0
     for block in filter(len, decode(batches, census.dropped)):
         block, freq = counted(block, census.dropped)
         census.add(Census.of(block))
-        yield Parcel(BLOCK, _block_batch(block, freq))
+        yield Parcel(BLOCK, store(census.totals) if store else _block_batch(block, freq))
         counts.append(pa.table({"item": block.labels, "freq": freq}))
         held += len(freq)
         if held > 10 * FEW_ITEMS:

@@ -5,9 +5,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pyspark import StorageLevel
-
 from sparkfcil.inputs.source import BasketSource
+from sparkfcil.keeping import kept_on_success
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.root import Root
 from sparkfcil.parcels import Flow
@@ -17,7 +16,7 @@ from sparkfcil.pipeline.highlights import top_itemsets
 from sparkfcil.pipeline.merge import checked, merged
 from sparkfcil.pipeline.mine import mined
 from sparkfcil.pipeline.plan import plan
-from sparkfcil.pipeline.stages import Stages
+from sparkfcil.pipeline.stages import Stages, roughly
 from sparkfcil.results.staging import Staging
 from sparkfcil.results.tables import Tables
 from sparkfcil.thresholds import Threshold
@@ -41,15 +40,10 @@ class MiningJob:
 
     def keep(self) -> tuple[Tables, dict[str, int]]:
         """The tables and their row counts. Spark keeps the packed buckets, as `Tables.frame`."""
-        frame = self._buckets.pieces() if self._buckets.steps else self._buckets.frame
-        kept = Flow(frame.persist(StorageLevel.MEMORY_AND_DISK))
-        try:
-            with self.stages.stage("mine", self._doing):
-                rows, notes = checked(kept, self.root, self._max_rows)
+        kept = self._buckets.settled()
+        with kept_on_success(kept.frame), self.stages.stage("mine", self._doing):
+            rows, notes = checked(kept, self.root, self._max_rows)
             self._check_limit(rows)
-        except BaseException:
-            kept.frame.unpersist()
-            raise
         self.details["top_itemsets"] = top_itemsets(notes)
         return merged(kept, self.root, self._max_rows), rows
 
@@ -84,5 +78,5 @@ def mining_job(
             "trunk_nodes": len(planned.database.tops) - 1,
             "seconds": stages.seconds,
         }
-        doing = f"Mining about {float(f'{planned.estimate.closed:.2g}'):,.0f} closed itemsets"
+        doing = f"Mining about {roughly(planned.estimate.closed)} closed itemsets"
         yield MiningJob(root, details, stages, mined(encoded, root, planned, max_rows), max_rows, doing)

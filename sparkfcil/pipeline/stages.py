@@ -20,3 +20,8 @@ class Stages:
         yield
         self.seconds[name] = round(time.perf_counter() - started, 3)
         log.info("%s: done in %.1f s", doing, self.seconds[name], extra={"stage_done": True})
+
+
+def roughly(estimate: float) -> str:
+    """To two digits, so that it does not pass for a count."""
+    return f"{float(f'{estimate:.2g}'):,.0f}" if estimate < 1e13 else f"{estimate:.0e}"

@@ -23,6 +23,7 @@ from sparkfcil.miner.arrays import taken
 from sparkfcil.miner.labelling import labelled
 from sparkfcil.pipeline.coded import coded_partition, vocabulary_of
 from sparkfcil.questions.columns import column_named, items_column
+from sparkfcil.questions.grid import cell_keys, closed_then_asked
 from sparkfcil.questions.index import PARTITION_ROWS, ClosureIndex
 from sparkfcil.results.schemas import items_of
 
@@ -74,8 +75,8 @@ def _answers(
     parts = max(1, math.ceil(lattice.rows["closed_itemsets"] / partition_rows))
     slices = math.ceil(core_count(lattice.spark) / parts)
     grid = partition_keys(parts * slices).reshape(parts, slices)
-    closed = lattice.closed_itemsets.select("id", "freq", "items", _keys_of("id", grid))
-    questions = questions.where("asked is not null").select("asked", _keys_of("asked", grid.T))
+    closed = lattice.closed_itemsets.select("id", "freq", "items", cell_keys("id", grid))
+    questions = questions.where("asked is not null").select("asked", cell_keys("asked", grid.T))
     rows = deal(closed.unionByName(questions, allowMissingColumns=True), parts * slices)
     found = {"freq": pa.int64(), "closed_id": pa.int64(), "closure": items_of(vocabulary.labels.type)}
     if vocabulary.names is not None:
@@ -90,47 +91,30 @@ def _answers(
     return best.select("asked", "freq", (F.col("freq") / lattice.baskets).alias("support"), *list(found)[1:])
 
 
-def _keys_of(column: str, grid: np.ndarray) -> Column:
-    """Copies a row to every cell in one line of the grid, which the column's hash chooses."""
-    lines = ", ".join(f"array({', '.join(map(str, line))})" for line in grid)
-    return F.explode(F.expr(f"array({lines})[cast(pmod(xxhash64({column}), {len(grid)}) as int)]")).alias(
-        "key"
-    )
-
-
 def _answer_cell(batches: Batches, vocabulary: Vocabulary) -> Iterator[list[pa.Array | np.ndarray]]:
     """The closed itemsets come first, and the questions stream past their index."""
-    tables, first_questions = chunks(batches), []
-
-    def closed_itemsets() -> Iterator[pa.Table]:
-        for table in tables:
-            yield table.slice(0, len(table) - table["id"].null_count)
-            if table["id"].null_count:
-                first_questions.append(table.slice(len(table) - table["id"].null_count))
-                return
-
-    rows, offsets, codes = coded_partition(closed_itemsets(), vocabulary, ["id", "freq"])
+    indexed, questions = closed_then_asked(chunks(batches), "id")
+    rows, offsets, codes = coded_partition(indexed, vocabulary, ["id", "freq"])
     index = ClosureIndex(offsets, codes, rows["freq"], len(vocabulary))
     closed = pa.ListArray.from_arrays(offsets.astype(np.int32), codes)
-    for questions in (first_questions, tables):
-        for table in questions:
-            asked = table["asked"].combine_chunks()
-            block = block_from_lists(asked, Tally())
-            kept = block.codes >= 0  # null and blank items are dropped, as they are from baskets
-            found = index.closure_rows(
-                np.append(0, np.cumsum(kept))[block.offsets],
-                vocabulary.codes_of(block.labels)[block.codes[kept]],
-            )
-            answered = np.flatnonzero(found >= 0)
-            for start in range(0, len(answered), ANSWERS_PER_BATCH):
-                some = answered[start : start + ANSWERS_PER_BATCH]
-                closures, texts = taken(closed, found[some]), (vocabulary.labels, vocabulary.names)
-                yield [
-                    taken(asked, some),
-                    rows["freq"][found[some]],
-                    rows["id"][found[some]],
-                    *(labelled(closures, each, keep_coded=False) for each in texts if each is not None),
-                ]
+    for table in questions:
+        asked = table["asked"].combine_chunks()
+        block = block_from_lists(asked, Tally())
+        kept = block.codes >= 0  # null and blank items are dropped, as they are from baskets
+        found = index.closure_rows(
+            np.append(0, np.cumsum(kept))[block.offsets],
+            vocabulary.codes_of(block.labels)[block.codes[kept]],
+        )
+        answered = np.flatnonzero(found >= 0)
+        for start in range(0, len(answered), ANSWERS_PER_BATCH):
+            some = answered[start : start + ANSWERS_PER_BATCH]
+            closures, texts = taken(closed, found[some]), (vocabulary.labels, vocabulary.names)
+            yield [
+                taken(asked, some),
+                rows["freq"][found[some]],
+                rows["id"][found[some]],
+                *(labelled(closures, each, keep_coded=False) for each in texts if each is not None),
+            ]
 
 
 def _with_lists(answers: DataFrame, rows: DataFrame, owner: str, value: Column, name: str) -> DataFrame:

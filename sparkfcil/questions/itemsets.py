@@ -1,21 +1,19 @@
 """All frequent itemsets, or the maximal ones, from a lattice on Spark."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sparkfcil.executors import Batches, core_count, map_batches, own_errors
+from sparkfcil.executors import Batches, core_count
 from sparkfcil.inputs.tables import chunks
-from sparkfcil.items import Vocabulary
-from sparkfcil.miner.labelling import labelled, schemas_for
 from sparkfcil.pipeline.coded import coded_partition, vocabulary_of
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.questions.expansion import Expansion, subset_count
+from sparkfcil.questions.itemset_rows import NAME, check_limit, expanded
 from sparkfcil.questions.options import ItemsetOptions
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.store import AnyPath
@@ -25,7 +23,6 @@ from sparkfcil.results.tables import Tables
 if TYPE_CHECKING:
     from sparkfcil.lattice import Lattice
 
-NAME = "itemsets"  # of the table, and of the kind of result
 ROWS_PER_TASK = 2_000_000
 
 
@@ -87,27 +84,20 @@ def _frequent(lattice: "Lattice", count: int, options: ItemsetOptions) -> Tables
     )
     tasks = math.ceil((lattice.rows["closed_itemsets"] + lattice.rows["generators"]) / ROWS_PER_TASK)
     rows = rows.repartition(max(tasks, core_count(lattice.spark)), "id")
+
+    def expansions(batches: Batches) -> Iterator[tuple[Expansion, np.ndarray]]:
+        held, offsets, codes = coded_partition(chunks(batches), vocabulary, ["id", "freq", "is_closed"])
+        yield (
+            Expansion(held["id"], held["is_closed"] > 0, offsets, codes, max_length=max_length),
+            held["freq"],
+        )
+
     if subset_count(len(vocabulary), max_length) > options.max_rows:
         least, most = _size_bounds(closed, generators, max_length)
         options.limit().add(least)
         if most > options.max_rows:
-            _check_limit(rows, vocabulary, max_length, options)
-    schema = pa.schema(
-        field
-        for field in schemas_for(vocabulary)["closed_itemsets"]
-        if field.name not in ("id", "is_maximal")
-    )
-
-    def produce(batches: Batches, wanted: Collection[str]) -> Iterator[tuple[str, pa.RecordBatch]]:
-        expansion, row_freq = _expansion(batches, vocabulary, max_length)
-        for codes, closures in expansion.itemsets():
-            freq = row_freq[closures]
-            columns = [labelled(codes, vocabulary.labels, keep_coded=True), freq, freq / baskets]
-            if vocabulary.names is not None:
-                columns.append(labelled(codes, vocabulary.names, keep_coded=False))
-            yield NAME, pa.record_batch(columns, names=schema.names)
-
-    return Tables(rows, produce, {NAME: schema})
+            check_limit(rows, expansions, options)
+    return expanded(rows, expansions, {}).tables(vocabulary, baskets, options.limit())
 
 
 def _size_bounds(closed: DataFrame, generators: DataFrame, max_length: int) -> tuple[int, int]:
@@ -119,25 +109,6 @@ def _size_bounds(closed: DataFrame, generators: DataFrame, max_length: int) -> t
         max((subset_count(long, max_length) - 1 for long, _, _ in shapes), default=0),
         sum(times * subset_count(long - short, max_length - short) for long, short, times in shapes),
     )
-
-
-def _check_limit(rows: DataFrame, vocabulary: Vocabulary, max_length: int, options: ItemsetOptions) -> None:
-    schema = pa.schema([("itemsets", pa.string())])  # text, because a limit may lie beyond 64 bits
-
-    def count(batches: Batches) -> Batches:
-        limit = options.limit()
-        for itemsets in _expansion(batches, vocabulary, max_length)[0].counts():
-            limit.add(itemsets)
-        yield pa.record_batch([[str(limit.rows)]], schema=schema)
-
-    with own_errors():
-        options.limit().add(sum(int(row.itemsets) for row in map_batches(rows, count, schema).collect()))
-
-
-def _expansion(batches: Batches, vocabulary: Vocabulary, max_length: int) -> tuple[Expansion, np.ndarray]:
-    """A partition's expansion, and the freq of its rows."""
-    rows, offsets, codes = coded_partition(chunks(batches), vocabulary, ["id", "freq", "is_closed"])
-    return Expansion(rows["id"], rows["is_closed"] > 0, offsets, codes, max_length=max_length), rows["freq"]
 
 
 def _max_length(lattice: "Lattice", options: ItemsetOptions) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sparkfcil.errors import InputError
+from sparkfcil.errors import InputError, one_of
 from sparkfcil.limits import MAX_ROWS, RowLimit
 from sparkfcil.thresholds import Share, Threshold, optional_count
 
@@ -21,7 +21,7 @@ class ItemsetOptions:
     max_rows: int = MAX_ROWS
 
     def __post_init__(self) -> None:
-        _require_choice(self.kind, KINDS, "--kind")
+        one_of(self.kind, KINDS, "--kind")
         optional_count(self.max_length, "--max-length")
         self.limit()
         self.threshold()
@@ -60,13 +60,8 @@ class RecommendOptions:
 
     def __post_init__(self) -> None:
         optional_count(self.top, "--top")
-        _require_choice(self.score, SCORES, "--score")
+        one_of(self.score, SCORES, "--score")
         self.limit()
 
     def limit(self) -> RowLimit:
         return RowLimit(self.max_rows, "Lower --top")
-
-
-def _require_choice(value: object, choices: tuple[str, ...], option: str) -> None:
-    if value not in choices:
-        raise InputError(f"{option} must be {' or '.join(choices)}, not {value!r}.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
-from sparkfcil.errors import InputError
+from sparkfcil.errors import InputError, one_of
 from sparkfcil.rules.constraints import Item, Side
 from sparkfcil.thresholds import Share, exact_share, optional_count
 
@@ -64,7 +64,9 @@ class RuleOptions:
             raise InputError("Rules need a least confidence: --min-confidence 0.8, for example.")
         antecedent = _side("antecedent", antecedent_has, antecedent_lacks, max_antecedent)
         consequent = _side("consequent", consequent_has, consequent_lacks, max_consequent)
-        basis = _choice(basis, "--basis", BASES, "all" if antecedent or consequent else "min-max")
+        basis = one_of(
+            ("all" if antecedent or consequent else "min-max") if basis is None else basis, BASES, "--basis"
+        )
         if basis != "all" and (antecedent or consequent):
             raise InputError(
                 f"Size caps and item constraints select from all rules, and would lose some in the {basis} "
@@ -91,9 +93,11 @@ class RuleOptions:
             productive=bool(productive),
             p_value=bool(p_value) or significance is not None or by == "p_value",
             significance=_share(significance, "--significance"),
-            correction=_choice(correction, "--correction", CORRECTIONS, "bonferroni"),
+            correction=one_of(
+                ("bonferroni") if correction is None else correction, CORRECTIONS, "--correction"
+            ),
             top=top,
-            by=_choice(by, "--by", RANKINGS, "confidence"),
+            by=one_of(("confidence") if by is None else by, RANKINGS, "--by"),
         )
 
     @property
@@ -149,12 +153,6 @@ def _lift(value: Share | None) -> Fraction | None:
     except (ValueError, ZeroDivisionError):
         pass
     raise InputError(f"--min-lift takes a ratio such as 1.5, not {value!r}.")
-
-
-def _choice(value: str | None, flag: str, choices: tuple[str, ...], default: str) -> str:
-    if value not in (None, *choices):
-        raise InputError(f"{flag} must be one of {', '.join(choices)}, not {value!r}.")
-    return value or default
 
 
 def _side(name: str, required: Items, barred: Items, max_size: int | None) -> Side:

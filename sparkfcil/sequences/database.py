@@ -8,13 +8,13 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from sparkfcil.errors import InputError
-from sparkfcil.executors import own_errors
 from sparkfcil.inputs.options import flag
 from sparkfcil.inputs.sequences.source import SequenceSource
 from sparkfcil.items import Vocabulary
+from sparkfcil.keeping import kept_rows
 from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.coded import require_items
-from sparkfcil.pipeline.stages import Stages
+from sparkfcil.pipeline.stages import Stages, roughly
 from sparkfcil.results.publish import publishing
 from sparkfcil.results.staging import Staging
 from sparkfcil.results.store import AnyPath
@@ -94,14 +94,8 @@ class SequenceDatabase:
     def _kept(self, options: SequenceOptions, pattern: Pattern | None) -> DataFrame:
         stages = Stages()
         tables, _, doing = self._planned(self._goal(options, pattern), options, stages)
-        frame = tables.dataframe(NAME).persist()
-        try:
-            with stages.stage("mine", doing), own_errors():
-                options.limit().add(frame.count())
-        except BaseException:
-            frame.unpersist()
-            raise
-        return frame
+        with stages.stage("mine", doing):
+            return kept_rows(tables.dataframe(NAME), options.limit())
 
     def _planned(self, goal: Goal, options: SequenceOptions, stages: Stages) -> tuple[Tables, int, str]:
         """The table, its number of tasks, and what to call the making of it."""
@@ -110,7 +104,7 @@ class SequenceDatabase:
         ):
             planned = plan(self._encoded, goal, options.limit(), self._split)
         tables = mined(self._encoded.purchases.blocks, goal, planned.tasks, options.limit())
-        doing = f"Mining about {float(f'{planned.sequences:.2g}'):,.0f} {goal.kind} sequences"
+        doing = f"Mining about {roughly(planned.sequences)} {goal.kind} sequences"
         return tables, len(planned.tasks), doing
 
     @cached_property

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from sparkfcil.errors import one_of
 from sparkfcil.limits import MAX_ROWS, RowLimit
-from sparkfcil.questions.options import _require_choice
 from sparkfcil.thresholds import Share, Threshold, optional_count
 
 KINDS = ("maximal", "closed", "frequent")
@@ -27,7 +27,7 @@ class SequenceOptions:
     max_rows: int = MAX_ROWS
 
     def __post_init__(self) -> None:
-        _require_choice(self.kind, KINDS, "--kind")
+        one_of(self.kind, KINDS, "--kind")
         optional_count(self.max_length, "--max-length")
         self.limit()
         self.threshold()

@@ -4,6 +4,7 @@ Rows are shuffled by customer as those of long-form baskets are by their key, wi
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,17 +13,15 @@ from pyspark.sql import SparkSession
 
 from sparkfcil.baskets import BasketBlock, Tally, block_from_lists
 from sparkfcil.errors import InputError
-from sparkfcil.executors import Batches, core_count, deal, map_batches
-from sparkfcil.inputs.buckets import gathered, scattered
+from sparkfcil.executors import Batches
 from sparkfcil.inputs.group_columns import key_values
-from sparkfcil.inputs.long_form import _ROWS, _TALLY, _codes, _compact, _received, _task_count
 from sparkfcil.inputs.sequences.options import SequenceReadOptions
 from sparkfcil.inputs.sequences.source import SequenceSource
 from sparkfcil.inputs.sequences.survey import time_reader
 from sparkfcil.inputs.sequences.times import TimeReader
+from sparkfcil.inputs.shuffle import key_numbers, shuffled, whole_keys
 from sparkfcil.inputs.tables import Columns, Table, item_type_at, position_of
 from sparkfcil.inputs.text.delimited import DelimitedTable
-from sparkfcil.parcels import PIECES, Parcel, Parcels, packed
 from sparkfcil.visits import VisitBlock
 
 # How exports spell null in a text file. Read as a name, it would make one customer of all anonymous rows.
@@ -38,27 +37,17 @@ def read_events(spark: SparkSession, table: Table, options: SequenceReadOptions)
         raise InputError(f"--customer {table.names[customer]} holds {found}. Name a column of plain values.")
     item_type = item_type_at(table, item, table.type_of(item))
     times = time_reader(spark, table, time, options)
-    scan = table.scan(positions, options.where)
-    read, tasks = scan.read, _task_count(table.size(), core_count(spark))
-    is_text = isinstance(table, DelimitedTable)
-
-    def scatter(batches: Batches) -> Parcels:
-        tally = Tally()
-        for columns in read(batches, tally):
-            rows = _timed_rows(columns, times, tally, is_text=is_text)
-            for task, part in scattered(rows, 1, tasks) if rows.num_rows else ():
-                yield from (Parcel(_ROWS, _compact(batch), task) for batch in part.to_batches())
-        yield Parcel(_TALLY, pa.record_batch({reason: [count] for reason, count in tally.items()}))
 
     def decode(batches: Batches, tally: Tally) -> Iterator[VisitBlock]:
-        return (visits_of(rows, tally) for rows in gathered(_received(batches, tally), 1))
+        return (visits_of(rows, tally) for rows in whole_keys(batches, 1, tally))
 
-    frame = deal(map_batches(scan.frame, lambda batches: packed(scatter(batches), tasks), PIECES), tasks)
+    rows_of = partial(_timed_rows, times=times, is_text=isinstance(table, DelimitedTable))
+    frame = shuffled(table.scan(positions, options.where), table.size(), 1, rows_of)
     description = {"times": times.spelling} | ({"time_zone": times.zone} if times.zone else {})
     return SequenceSource(frame, decode, item_type, times.clock, description)
 
 
-def _timed_rows(columns: Columns, times: TimeReader, tally: Tally, *, is_text: bool) -> pa.Table:
+def _timed_rows(columns: Columns, tally: Tally, *, times: TimeReader, is_text: bool) -> pa.Table:
     """The rows that have a customer and a time."""
     if is_text and (unnamed := pc.is_in(columns[0], _NULL_WORDS)).true_count:
         tally["rows with a word such as NULL or NA for a customer"] += unnamed.true_count
@@ -75,7 +64,7 @@ def visits_of(rows: pa.Table, tally: Tally) -> VisitBlock:
     """From all the rows of some customers."""
     coded = pc.dictionary_encode(rows["time"].combine_chunks())
     ticks, ranks = np.unique(coded.dictionary.to_numpy(), return_inverse=True)
-    visit = _codes(rows["customer"]) << 32 | ranks[coded.indices.to_numpy()]
+    visit = key_numbers(rows["customer"]) << 32 | ranks[coded.indices.to_numpy()]
     order = np.argsort(visit)
     offsets = _runs(visit[order])
     visit = visit[order[offsets[:-1]]]

@@ -13,7 +13,7 @@ from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches
 from sparkfcil.inputs.files import Files
 from sparkfcil.inputs.opening import Opened, Source, open_source, spark_errors
-from sparkfcil.inputs.read import _with_composed_accents
+from sparkfcil.inputs.read import with_composed_accents
 from sparkfcil.inputs.selection import select_items
 from sparkfcil.inputs.sequences.events import read_events
 from sparkfcil.inputs.sequences.nested import CHOICES, read_nested
@@ -71,7 +71,7 @@ def _with_chosen_items(
         source.frame, cast(Decoder, lambda blocks, _: blocks), source.item_type, paths=opened.paths
     )
     if opened.format == "json" and source.item_type == pa.string():
-        baskets = _with_composed_accents(baskets)
+        baskets = with_composed_accents(baskets)
     baskets = select_items(spark, baskets, options)
     read, choose = source.decode, baskets.decode
 

@@ -1,7 +1,6 @@
 """SPMF's sequences: a customer a line, in which -1 ends a visit, -2 ends the line and <5> is a time."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,7 +13,7 @@ from sparkfcil.errors import InputError
 from sparkfcil.executors import Batches
 from sparkfcil.inputs.sequences.clock import Clock
 from sparkfcil.inputs.sequences.source import SequenceSource
-from sparkfcil.inputs.text.basket_lines import _ITEM_NAME, _BasketReader
+from sparkfcil.inputs.text.basket_lines import BasketReader, spmf_names, with_spmf_names
 from sparkfcil.inputs.text.head import Head
 from sparkfcil.visits import VisitBlock, counted_visits
 
@@ -31,14 +30,10 @@ def read_spmf(head: Head) -> SequenceSource:
         raise InputError("--where needs named columns, and SPMF files have none. Use --exclude for items.")
     head = head.with_separator(head.dialect.separator or " ")
     timed = any(re.match(_TIME, line.split()[0]) for line in _data_lines(head))
-    names = dict(_ITEM_NAME.findall(head.text))
-    uses = Counter(names.values())  # items of the same name must stay apart
-    labels = [
-        name if name and uses[name] == 1 else f"{name} ({code})".strip() for code, name in names.items()
-    ]
+    names = spmf_names(head)
     frame, lines = head.scan()
     # Lines are cut into words as baskets are. Names come later, lest one be taken for -1.
-    words = _BasketReader(
+    words = BasketReader(
         lines=lines,
         dialect=head.dialect,
         inferred=False,
@@ -48,18 +43,14 @@ def read_spmf(head: Head) -> SequenceSource:
         weight=None,
         comments=True,
         names=names,
-        labels=list(names),
+        keeps_codes=True,
     )
     label = head.files.label
 
     def decode(batches: Batches, tally: Tally) -> Iterator[VisitBlock]:
         for each in words.decode(batches, tally):
             block = block_from_words(each, label, timed=timed)
-            if names:
-                codes = block.visits.labels
-                named = pa.array(labels).take(pc.index_in(codes, pa.array(list(names))))
-                block = replace(block, visits=relabelled(block.visits, pc.coalesce(named, codes)))
-            yield block
+            yield replace(block, visits=with_spmf_names(block.visits, names))
 
     return SequenceSource(frame, decode, pa.string(), Clock("number" if timed else "visits"))
 

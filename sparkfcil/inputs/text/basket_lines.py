@@ -45,13 +45,8 @@ def read_basket_lines(head: Head) -> BasketSource:
         refuse_title(head)
     positions = [position_of(header, name, head.name) if name in by_name else int(name) - 1 for name in named]
     frame, lines = head.scan()
-    names = dict(_ITEM_NAME.findall(head.text)) if spmf else {}
-    # Items of the same name must stay apart.
-    uses = Counter(names.values())
-    labels = [
-        name if name and uses[name] == 1 else f"{name} ({code})".strip() for code, name in names.items()
-    ]
-    reader = _BasketReader(
+    names = spmf_names(head) if spmf else {}
+    reader = BasketReader(
         lines=lines,
         dialect=head.dialect,
         inferred=inferred,
@@ -61,13 +56,28 @@ def read_basket_lines(head: Head) -> BasketSource:
         weight=positions[-1] if options.weight else None,
         comments=spmf and (bool(names) or not head.files.extensions() & {"csv", "tsv"}),
         names=names,
-        labels=labels,
     )
     return BasketSource(frame, reader.decode, pa.string(), {"separator": head.dialect.separator})
 
 
+def spmf_names(head: Head) -> dict[str, str]:
+    return dict(_ITEM_NAME.findall(head.text))
+
+
+def with_spmf_names(block: BasketBlock, names: dict[str, str]) -> BasketBlock:
+    """Items of the same name gain their codes, so that they stay apart."""
+    if not names:
+        return block
+    uses = Counter(names.values())
+    labels = [
+        name if name and uses[name] == 1 else f"{name} ({code})".strip() for code, name in names.items()
+    ]
+    named = pa.array(labels).take(pc.index_in(block.labels, value_set=pa.array(list(names))))
+    return relabelled(block, pc.coalesce(named, block.labels))
+
+
 @dataclass(frozen=True, kw_only=True)
-class _BasketReader:
+class BasketReader:
     lines: LineReader
     dialect: Dialect
     inferred: bool  # the separator is the first file's, and another file may not share it
@@ -77,19 +87,15 @@ class _BasketReader:
     weight: int | None
     comments: bool
     names: dict[str, str]  # SPMF's, by code
-    labels: list[str]  # the same, made distinct
+    keeps_codes: bool = False
 
     def decode(self, batches: Batches, tally: Tally) -> Iterator[BasketBlock]:
-        codes, labels = pa.array(list(self.names), pa.string()), pa.array(self.labels, pa.string())
         for piece in self.lines.pieces(batches, tally):
             for rows in self._rows(piece, tally):
                 block = block_from_lists(rows.lists(self.left_out), tally)
                 if self.weight is not None:
                     block = weighted(block, weights_of(rows.column(self.weight)), tally)
-                if self.names:
-                    named = labels.take(pc.index_in(block.labels, value_set=codes))
-                    block = relabelled(block, pc.coalesce(named, block.labels))
-                yield block
+                yield block if self.keeps_codes else with_spmf_names(block, self.names)
 
     def _rows(self, piece: Piece, tally: Tally) -> Iterator[Rows]:
         at_top = piece.starts_file

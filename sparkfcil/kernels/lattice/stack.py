@@ -35,11 +35,11 @@ FINISHED, BATCH_FULL, ARENA_FULL = range(3)
 MAX_PREFIX_DEPTH = 16
 
 
-def _record(**fields: Any) -> np.dtype:
+def record(**fields: Any) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
-EXTENSION = _record(
+EXTENSION = record(
     item="i4",
     rank="i4",  # how many of the node's items sort before this one
     row_count="i4",  # the length of its occurrence list, in a node on rows
@@ -50,7 +50,7 @@ EXTENSION = _record(
     bit="i8",  # its own bit in a DSBV, or 0: a word has room for the 64 most frequent
 )
 
-NODE = _record(
+NODE = record(
     id="i8",
     freq="i8",
     items="i8",  # where its sorted items start in `ints`
@@ -82,9 +82,9 @@ NODE = _record(
     carry="f8",
 )
 
-SAMPLE = _record(weight="f8", work="f8", length="i8", edges="i8", path=("i4", MAX_PREFIX_DEPTH))
+SAMPLE = record(weight="f8", work="f8", length="i8", edges="i8", path=("i4", MAX_PREFIX_DEPTH))
 
-STATE = _record(
+STATE = record(
     min_count="i8",
     depth="i8",
     start_depth="i8",

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparkfcil.kernels.lattice.stack import MAX_PREFIX_DEPTH, _record
+from sparkfcil.kernels.lattice.stack import MAX_PREFIX_DEPTH, record
 
 FREQUENT, CLOSED, MAXIMAL = range(3)
 
@@ -26,7 +26,7 @@ FOLLOWS, JOINS = 1, 1 << 32
 
 ARENAS = ("rows", "words", "ints", "entries", "occurrences", "branches", "cells")
 
-ROW = _record(
+ROW = record(
     customer="i4",
     before="i4",  # the same customer's row for the sequence without its last itemset
     width="i4",  # the words in each bit string
@@ -39,14 +39,14 @@ ROW = _record(
     entries_end="i4",
 )
 
-ENTRY = _record(item="i4", word="i4", bits="i8")  # in a row, those of one item lie together
+ENTRY = record(item="i4", word="i4", bits="i8")  # in a row, those of one item lie together
 
-OCCURRENCE = _record(row="i4", entry="i4")
+OCCURRENCE = record(row="i4", entry="i4")
 
-BRANCH = _record(key="i4", freq="i4", occurrences="i4", promise="f4")
+BRANCH = record(key="i4", freq="i4", occurrences="i4", promise="f4")
 
 # What the newest node knows of an item.
-ITEM = _record(
+ITEM = record(
     counts="i8",
     onward_counts="i8",
     keep_onward="i8",  # all bits or none
@@ -57,12 +57,12 @@ ITEM = _record(
 )
 
 # A count of customers. It is void if its tick is from an earlier check, so cells are never cleared.
-CELL = _record(tick="i8", count="i8")
+CELL = record(tick="i8", count="i8")
 
 # How far a look back has come in one customer: `last` is the latest useful end of the place's itemset.
-CURSOR = _record(place="i4", row="i4", last="i4")
+CURSOR = record(place="i4", row="i4", last="i4")
 
-NODE = _record(
+NODE = record(
     itemsets="i8",
     rows="i8",
     items="i8",  # in `ints`: the items that its rows' entries may have
@@ -81,9 +81,9 @@ NODE = _record(
     carry="f8",
 )
 
-SAMPLE = _record(weight="f8", work="f8", is_reported="?", path=("i4", MAX_PREFIX_DEPTH))
+SAMPLE = record(weight="f8", work="f8", is_reported="?", path=("i4", MAX_PREFIX_DEPTH))
 
-STATE = _record(
+STATE = record(
     item_count="i8",
     min_count="i8",
     kind="i8",
@@ -111,9 +111,9 @@ STATE = _record(
     **{f"{arena}_{what}": "i8" for arena in ARENAS for what in ("size", "needed")},
 )
 
-ELEMENT = _record(required="i8", required_end="i8", max_size="i8")  # positions in `Pattern.required`
+ELEMENT = record(required="i8", required_end="i8", max_size="i8")  # positions in `Pattern.required`
 
-NAMING = _record(required_by="i8", barred_by="i8")  # an item's bit for each element
+NAMING = record(required_by="i8", barred_by="i8")  # an item's bit for each element
 
 
 class Pattern(NamedTuple):

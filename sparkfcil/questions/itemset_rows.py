@@ -8,16 +8,20 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from sparkfcil.executors import Batches
+from sparkfcil.executors import Batches, map_batches, own_errors
 from sparkfcil.items import Vocabulary
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.labelling import labelled, schemas_for
 from sparkfcil.parcels import Flow
+from sparkfcil.questions.expansion import Expansion
+from sparkfcil.questions.options import ItemsetOptions
 from sparkfcil.results.tables import Tables
 
 NAME = "itemsets"  # of the table, and of the kind of result
 
 Coded = Iterable[tuple[pa.ListArray, np.ndarray]]  # bounded batches of sorted codes, and their freq
+# Gives a partition's expansions, each with the freq of its rows.
+Expansions = Callable[[Batches], Iterator[tuple[Expansion, np.ndarray]]]
 
 
 @dataclass(frozen=True)
@@ -57,3 +61,26 @@ class Listing:
                     yield NAME, pa.record_batch(columns, names=schema.names)
 
         return Tables(self.frame, produce, {NAME: schema})
+
+
+def expanded(frame: DataFrame, expansions: Expansions, details: dict[str, object]) -> Listing:
+    def coded(batches: Batches) -> Coded:
+        for expansion, freq in expansions(batches):
+            yield from ((codes, freq[closures]) for codes, closures in expansion.itemsets())
+
+    return Listing(frame, coded, details)
+
+
+def check_limit(frame: DataFrame, expansions: Expansions, options: ItemsetOptions) -> None:
+    """Counts the itemsets without listing them."""
+    schema = pa.schema([("itemsets", pa.string())])  # text, because a limit may lie beyond 64 bits
+
+    def count(batches: Batches) -> Batches:
+        limit = options.limit()
+        for expansion, _ in expansions(batches):
+            for itemsets in expansion.counts():
+                limit.add(itemsets)
+        yield pa.record_batch([[str(limit.rows)]], schema=schema)
+
+    with own_errors():
+        options.limit().add(sum(int(row.itemsets) for row in map_batches(frame, count, schema).collect()))
