@@ -2,7 +2,6 @@
 
 import statistics
 import sys
-from collections import Counter
 from functools import partial, reduce
 
 import fim
@@ -10,12 +9,10 @@ import pyarrow as pa
 
 from benchmarks.cases import Case
 from benchmarks.harness import Contender, expect, fastest, print_table, race
-from sparkfcil.baskets import block_from_lists
-from sparkfcil.items import Vocabulary
-from sparkfcil.miner.encoding import counted, project
 from sparkfcil.miner.maximal import MaximalSearcher
-from sparkfcil.miner.root import Interval, Root
 from sparkfcil.miner.search import Searcher
+from sparkfcil.miner.whole import whole_search
+from sparkfcil.thresholds import Threshold
 
 TARGETS = [Case("chess", 959), Case("connect", 6756)]
 
@@ -81,8 +78,5 @@ def _measure(case: Case, repeats: int) -> tuple[int, str, dict[str, float]]:
 
 
 def _count_maximal(kind: type[Searcher], baskets: pa.Array, count: int) -> int:
-    block, freq = counted(block_from_lists(baskets, Counter()), Counter())
-    root = Root(Vocabulary.sorted(block.labels.filter(freq >= count), freq[freq >= count]), len(block), count)
-    everything = Interval.of_classes(0, len(root.classes))
-    searcher = kind(root, list(project(block, freq, root, [everything.classes])), everything)
+    searcher = whole_search(baskets, Threshold.of(None, count), kind)
     return sum(found.closed["is_maximal"].true_count for found in searcher.found())

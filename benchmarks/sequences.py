@@ -34,8 +34,6 @@ PARTITIONS = 8
 def run(repeats: int) -> None:
     pairs = os.environ.get("SPARKFCIL_SEQUENCE_COUNTS", COUNTS).split(",")
     rows = []
-    # On a new host, the first scan would otherwise compile the lattice's miner in the background.
-    sparkfcil.local.mine([["a", "b"], ["c"]], min_count=1)
     with session(HEAP) as spark, scratch() as new_output:
         for name, count in (pair.split("=") for pair in pairs):
             path = data_file(f"sequences/{name}.txt")

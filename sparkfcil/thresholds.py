@@ -46,7 +46,7 @@ class Threshold:
         if min_support is not None and min_count is not None:
             raise InputError("Give --min-support or --min-count, not both.")
         if min_count is not None:
-            remedy = "For a share of the baskets use --min-support."
+            remedy = "For a share use --min-support."
             return cls(None, positive_count(min_count, "--min-count", remedy))
         if min_support is None:
             raise InputError("Give a threshold: --min-support 1% or --min-count 60, for example.")
@@ -56,7 +56,7 @@ class Threshold:
         remedies = []
         if support > 1 and "%" not in str(min_support):
             if support.denominator == 1:
-                remedies.append(f" For a number of baskets use --min-count {support}.")
+                remedies.append(f" For a count use --min-count {support}.")
             if support <= 100:
                 remedies.append(f" For a percentage write {min_support}%.")
         raise InputError(

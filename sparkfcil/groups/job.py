@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark import StorageLevel
 from pyspark.sql import functions as F
 
 from sparkfcil.baskets import BasketBlock, Tally
@@ -24,6 +23,7 @@ from sparkfcil.groups.scan import Scanned, scanning
 from sparkfcil.groups.union import Named, grouped_schemas, kept, united, with_group
 from sparkfcil.inputs.selection import MAX_LOOKUP_ITEMS
 from sparkfcil.inputs.source import BasketSource
+from sparkfcil.keeping import kept_until
 from sparkfcil.limits import RowLimit
 from sparkfcil.parcels import unpacked
 from sparkfcil.pipeline.balance import Split
@@ -148,8 +148,7 @@ def _heavy(
     """Mines each group now, and Spark keeps its packed result. The last part has their rows of `groups`."""
     part_of = np.full(len(scanned.keys), NO_TASK)
     part_of[heavy] = np.arange(len(heavy))
-    pieces = scanned.divided(part_of).pieces(len(heavy)).persist(StorageLevel.MEMORY_AND_DISK)
-    held.callback(pieces.unpersist)
+    pieces = kept_until(held, scanned.divided(part_of).pieces(len(heavy)))
     limit, figures = RowLimit(max_rows), []
     for group, key in zip(heavy, partition_keys(len(heavy)).tolist(), strict=True):
         values = scanned.values.take([group])

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
-from pyspark import StorageLevel
 
 from sparkfcil.errors import LimitError
 from sparkfcil.groups.blocks import GroupedBlock
@@ -13,6 +12,7 @@ from sparkfcil.groups.columns import group_text
 from sparkfcil.groups.mining import ESTIMATES, GroupMiner
 from sparkfcil.groups.packing import Packing, packed_groups, worth_a_job
 from sparkfcil.groups.scan import Scanned
+from sparkfcil.keeping import kept_until
 from sparkfcil.parcels import Flow, Parcel, Parcels, collected
 from sparkfcil.pipeline.balance import ESTIMATE_MARGIN, Split
 
@@ -52,7 +52,7 @@ def plan_groups(
     is_unknown = ~too_large & (scanned.subsets / counts > FEW_ITEMSETS)
     if is_unknown.any():
         if first.tasks > 1:
-            held.callback(light.frame.persist(StorageLevel.MEMORY_AND_DISK).unpersist)
+            kept_until(held, light.frame)
         found = _estimates(light.then(_surveyor(scanned.baskets, counts, is_unknown)), len(work))
         # At one generator for each closed itemset, which is the least.
         rows = 2 * found["closed"] + found["edges"]

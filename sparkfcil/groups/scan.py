@@ -1,29 +1,27 @@
 """Scan the input once, keep it in Spark as blocks with their groups, and measure each group."""
 
 import pickle
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sparkfcil.baskets import BasketBlock
-from sparkfcil.errors import InputError
-from sparkfcil.executors import Batches, deal, map_batches
+from sparkfcil.executors import Batches, deal
 from sparkfcil.groups.blocks import GroupedBlock
 from sparkfcil.groups.columns import result_columns
 from sparkfcil.groups.keys import distinct_groups, key_texts, refuse_too_many
 from sparkfcil.inputs.source import BasketSource, Decoder
 from sparkfcil.miner.encoding import counted
 from sparkfcil.miner.warmup import compile_in_background
-from sparkfcil.parcels import PIECES, Flow, Parcel, Parcels, collected, packed
+from sparkfcil.parcels import Flow, Parcel, Parcels, collected
 from sparkfcil.pipeline.census import Census
+from sparkfcil.pipeline.encode import scanned
 
 BLOCK, SIZES, CENSUS = range(3)
 
@@ -58,30 +56,20 @@ class Scanned:
 @contextmanager
 def scanning(source: BasketSource) -> Iterator[Scanned]:
     """Spark keeps the blocks until the end of the `with`."""
-    # Spark would serve an equal plan from its cache, even if the files have changed since.
-    scan = partial(_scan, source.decode, uuid.uuid4())
-    pieces = map_batches(source.frame, lambda batches: packed(scan(batches)), PIECES)
-    pieces.persist(StorageLevel.MEMORY_AND_DISK)
-    try:
+    with ExitStack() as held:
+        pieces = scanned(source.frame, partial(_scan, source.decode), held)
         # Every partition may hold every group, so their sizes are added up before they reach the driver.
         summed = Flow(deal(pieces.where(F.col("kind") != BLOCK), 1)).then(_add_up).pieces()
         found = {kind: batch for kind, batch, _ in collected(summed)}
         census = _census_of(found[CENSUS]) if found else Census()
-        if not census.baskets:
-            dropped = ", ".join(f"{count:,} {reason}" for reason, count in census.dropped.items())
-            raise InputError(
-                f"There are no baskets in {source.label}. "
-                + (f"Dropped: {dropped}. Check the reading options." if dropped else "It holds no rows.")
-            )
+        census.require_some("baskets", source.label)
         sizes = found[SIZES].sort_by("key")
         values = pa.record_batch(sizes["values"].flatten(), schema=result_columns(source.group_schema))
         baskets, entries, subsets = (sizes[name].to_numpy() for name in _FIGURES)
         yield Scanned(census, sizes["key"], values, baskets, entries, subsets, pieces)
-    finally:
-        pieces.unpersist()
 
 
-def _scan(decode: Decoder, run: uuid.UUID, batches: Batches) -> Parcels:
+def _scan(decode: Decoder, batches: Batches) -> Parcels:
     compile_in_background()
     census, sizes = Census(), _Sizes()
     for block in filter(len, decode(batches, census.dropped)):

@@ -9,12 +9,12 @@ from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sparkfcil.executors import Batches, map_batches
 from sparkfcil.groups.keys import runs
+from sparkfcil.keeping import kept_on_success
 from sparkfcil.miner.arrays import taken
 from sparkfcil.parcels import PIECES, Parcel, Parcels, collected, packed, unpacked
 from sparkfcil.results.tables import Tables
@@ -72,12 +72,8 @@ def kept(tables: Tables) -> tuple[Tables, dict[str, int]]:
         return ((names[kind], batch) for kind, batch, _ in unpacked(pieces))
 
     frame = map_batches(tables.frame, lambda batches: packed(store(batches)), PIECES)
-    frame.persist(StorageLevel.MEMORY_AND_DISK)
-    try:
+    with kept_on_success(frame):
         counts = [batch["rows"].to_numpy() for _, batch, _ in collected(_of_kind(frame, len(names)))]
-    except BaseException:
-        frame.unpersist()
-        raise
     return Tables(frame, restore, tables.schemas), dict(zip(names, np.sum(counts, 0).tolist(), strict=True))
 
 

@@ -25,8 +25,8 @@ def by_lattice(encoded: Encoded, root: Root, options: ItemsetOptions, split: Spl
     planned = plan(encoded, root, max_rows, split)
     buckets = mined(encoded, root, planned, max_rows)
     could_exceed = subset_count(len(root.vocabulary), max_length) > options.max_rows
-    if could_exceed and buckets.steps:
-        buckets = Flow(encoded.keep(buckets.pieces()))
+    if could_exceed:
+        buckets = Flow(encoded.keep(buckets.settled().frame))
     run = buckets.runner()
 
     def expansions(batches: Batches) -> Iterator[tuple[Expansion, np.ndarray]]:

@@ -17,19 +17,19 @@ from sparkfcil.miner.search import Searcher
 from sparkfcil.thresholds import Threshold
 
 
-def whole_search(lists: pa.Array, threshold: Threshold) -> Searcher:
+def whole_search(lists: pa.Array, threshold: Threshold, kind: type[Searcher] = Searcher) -> Searcher:
     block, freq = counted(block_from_lists(lists, Counter()), Counter())
     if not len(block):
         raise InputError("There are no baskets to mine.")
     count = threshold.count_among(len(block))
     root = Root(Vocabulary.sorted(block.labels.filter(freq >= count), freq[freq >= count]), len(block), count)
-    return search_of(block, freq, root)
+    return search_of(block, freq, root, kind)
 
 
-def search_of(block: BasketBlock, freq: np.ndarray, root: Root) -> Searcher:
+def search_of(block: BasketBlock, freq: np.ndarray, root: Root, kind: type[Searcher] = Searcher) -> Searcher:
     """The block is `counted`, and holds all of the root's baskets."""
     everything = Interval.of_classes(0, len(root.classes))
-    return Searcher(root, list(project(block, freq, root, [everything.classes])), everything)
+    return kind(root, list(project(block, freq, root, [everything.classes])), everything)
 
 
 def whole_bucket(searcher: Searcher, max_rows: int) -> Bucket:

@@ -64,9 +64,7 @@ class RuleOptions:
             raise InputError("Rules need a least confidence: --min-confidence 0.8, for example.")
         antecedent = _side("antecedent", antecedent_has, antecedent_lacks, max_antecedent)
         consequent = _side("consequent", consequent_has, consequent_lacks, max_consequent)
-        basis = one_of(
-            ("all" if antecedent or consequent else "min-max") if basis is None else basis, BASES, "--basis"
-        )
+        basis = one_of(basis or ("all" if antecedent or consequent else "min-max"), BASES, "--basis")
         if basis != "all" and (antecedent or consequent):
             raise InputError(
                 f"Size caps and item constraints select from all rules, and would lose some in the {basis} "
@@ -93,11 +91,9 @@ class RuleOptions:
             productive=bool(productive),
             p_value=bool(p_value) or significance is not None or by == "p_value",
             significance=_share(significance, "--significance"),
-            correction=one_of(
-                ("bonferroni") if correction is None else correction, CORRECTIONS, "--correction"
-            ),
+            correction=one_of(correction or "bonferroni", CORRECTIONS, "--correction"),
             top=top,
-            by=one_of(("confidence") if by is None else by, RANKINGS, "--by"),
+            by=one_of(by or "confidence", RANKINGS, "--by"),
         )
 
     @property

@@ -9,6 +9,7 @@ from sparkfcil.cli.reading import add_reading_arguments, read_options
 from sparkfcil.cli.session import Runtime
 from sparkfcil.cli.text import dropped_text, facts, item_text, itemset_text, percent, table
 from sparkfcil.miner.warmup import compile_in_background
+from sparkfcil.pipeline.stages import roughly
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
             percent(support),
             count,
             items,
-            *map(_roughly, sizes),
+            *map(roughly, sizes),
             "over --max-rows" * (sizes[-1] > args.max_rows),
         )
         for support, count, items, *sizes in found.estimate_rows
@@ -61,7 +62,3 @@ def _lengths_text(baskets_by_length: dict[int, int]) -> str:
     mean = sum(length * count for length, count in baskets_by_length.items()) / reached[-1]
     median, most = (lengths[bisect_left(reached, share * reached[-1])] for share in (0.5, 0.99))
     return f"{lengths[0]:,} to {lengths[-1]:,}; mean {mean:.1f}, median {median:,}, 99% up to {most:,}"
-
-
-def _roughly(estimate: float) -> str:
-    return f"{float(f'{estimate:.2g}'):,.0f}" if estimate < 1e13 else f"{estimate:.0e}"
