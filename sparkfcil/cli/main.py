@@ -24,6 +24,7 @@ from sparkfcil.cli.commands import (
 from sparkfcil.cli.config import parse_with_config
 from sparkfcil.cli.progress import showing_progress
 from sparkfcil.cli.session import Runtime
+from sparkfcil.cli.text import cause_of, printable
 from sparkfcil.errors import SparkfcilError
 from sparkfcil.redaction import redacted
 
@@ -57,8 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         verbose = args.verbose
         with Runtime(args) as runtime, showing_progress(runtime, quiet=args.quiet):
             text = COMMANDS[arguments[0]].run(args, runtime)
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        print(printable(text))
         return 0
     except SparkfcilError as error:
         return _fail(str(error), error.exit_status)
@@ -67,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if verbose:
             return _fail(traceback.format_exc(), 1)
-        return _fail(f"{_cause_of(error)}\nRun again with --verbose for the details.", 1)
+        return _fail(f"{cause_of(error)}\nRun again with --verbose for the details.", 1)
     finally:
         signal.signal(signal.SIGTERM, previous_handler)
 
@@ -81,12 +81,6 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
         command.add_arguments(command_parser)
         add_running_arguments(command_parser)
     return parser, choices.choices
-
-
-def _cause_of(error: Exception) -> str:
-    """Spark's wrappers put the cause on the last line that is not part of a stack trace."""
-    lines = [line for line in str(error).splitlines() if line.strip() and not line[0].isspace()]
-    return f"{type(error).__name__}: {lines[-1][:400] if lines else ''}"
 
 
 def _fail(message: str, status: int) -> int:

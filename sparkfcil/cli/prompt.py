@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext, suppress
 from typing import NoReturn
 
-from sparkfcil.cli.text import printable
+from sparkfcil.cli.text import cause_of, printable
 from sparkfcil.errors import InputError, SparkfcilError
 from sparkfcil.queries.parsing import Query, parse
 from sparkfcil.queries.syntax_errors import UnfinishedQuery
@@ -101,9 +101,7 @@ class Prompt:
             else:
                 self._report(error)
         except Exception as error:
-            from sparkfcil.cli.main import _cause_of
-
-            self._report(SparkfcilError(_cause_of(error)))
+            self._report(SparkfcilError(cause_of(error)))
 
     def _answered(self, asked: Query) -> str:
         answering = self._worker.submit(self._answer, asked)

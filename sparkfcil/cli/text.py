@@ -40,16 +40,21 @@ def rules_table(rules: Iterable[Mapping[str, Any]]) -> str:
     return table(["freq", "support", "confidence", "lift", "rule"], rows, text_columns=1)
 
 
-def sequences_table(sequences: Iterable[Mapping[str, Any]]) -> str:
-    rows = [
-        (
-            row["freq"],
-            percent(row["support"]),
-            " -> ".join(map(itemset_text, row.get("names", row["sequence"]))),
+def sequences_table(sequences: Iterable[Mapping[str, Any]], most_itemsets: int | None = None) -> str:
+    def text(itemsets: Sequence[Sequence[object]]) -> str:
+        hidden = len(itemsets) - len(itemsets[:most_itemsets])
+        return " -> ".join(
+            [*map(itemset_text, itemsets[:most_itemsets]), *([f"and {hidden:,} more"] if hidden else [])]
         )
-        for row in sequences
+
+    rows = [
+        (row["freq"], percent(row["support"]), text(row.get("names", row["sequence"]))) for row in sequences
     ]
     return table(["freq", "support", "sequence"], rows, text_columns=1)
+
+
+def count_text(count: int, total: int) -> str:
+    return f"{count:,}" + (f" (a support of {percent(count / total)})" if count <= total else "")
 
 
 def printable(text: str) -> str:
@@ -84,3 +89,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns:
 
 def dropped_text(dropped: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} {reason}" for reason, count in dropped.items())
+
+
+def cause_of(error: Exception) -> str:
+    """Spark's wrappers put the cause on the last line that is not part of a stack trace."""
+    lines = [line for line in str(error).splitlines() if line.strip() and not line[0].isspace()]
+    return f"{type(error).__name__}: {lines[-1][:400] if lines else ''}"

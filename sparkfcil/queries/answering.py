@@ -5,16 +5,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 
 from sparkfcil.errors import InputError
-from sparkfcil.executors import own_errors
 from sparkfcil.inputs.opening import spark_errors
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
 from sparkfcil.inputs.sequences.options import SequenceReadOptions
 from sparkfcil.inputs.sequences.read import read_sequences
+from sparkfcil.keeping import kept_on_success
 from sparkfcil.lattice import load
 from sparkfcil.limits import MAX_ROWS, RowLimit
 from sparkfcil.pipeline.balance import Split
@@ -51,11 +50,8 @@ def query(
         if answer.release and not answer.frame.is_cached:
             # The caller can free the answer itself, but not what it is derived from.
             try:
-                with own_errors():
-                    answer.frame.persist(StorageLevel.MEMORY_AND_DISK).count()
-            except BaseException:
-                answer.frame.unpersist()
-                raise
+                with kept_on_success(answer.frame):
+                    answer.frame.count()
             finally:
                 answer.release()
         return answer.frame

@@ -5,13 +5,13 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import pyarrow as pa
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
 from sparkfcil.baskets import BasketBlock, Tally
 from sparkfcil.errors import LimitError
 from sparkfcil.executors import Batches
 from sparkfcil.inputs.source import BasketSource
+from sparkfcil.keeping import kept_until
 from sparkfcil.limits import MAX_ROWS
 from sparkfcil.parcels import Flow, Parcel, Parcels, collected
 from sparkfcil.pipeline.balance import Split
@@ -75,9 +75,7 @@ def focused_lattice(
         ) from None
     buckets = mined(focused, root, planned, most_rows)
     if kept is not None:
-        frame = buckets.pieces() if buckets.steps else buckets.frame
-        kept.callback(frame.unpersist)
-        buckets = Flow(frame.persist(StorageLevel.MEMORY_AND_DISK))
+        buckets = Flow(kept_until(kept, buckets.settled().frame))
     closed, edges = int(planned.estimate.closed), int(planned.estimate.edges)
     rows = {"closed_itemsets": closed, "generators": closed, "edges": edges}
     delivered = delivery(spark, merged(buckets, root, most_rows), derivation.vocabulary, rows)

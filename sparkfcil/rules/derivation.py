@@ -90,8 +90,7 @@ class Derivation:
         )
         if search.least_rules() > self.most_examined:
             raise too_many(self.most_examined)
-        if self.min_count == 1:  # its own lower bound counts the rules of every row
-            refuse_excess(search, self.most_examined)
+        refuse_excess(search, self.most_examined)
         return search
 
     def _filtered(self, lattice: LinkedLattice, share: int, shares: int) -> Batches:

@@ -75,12 +75,12 @@ class Search:
         self.lattice, self.basis, self.shape = lattice, basis, shape
         self._graph, self._confidence, self._most_tried = lattice.graph, min_confidence, most_tried
         self._width = len(lattice.vocabulary) + 2  # of a buffer for any itemset
-        self._min_count = min_count
+        self.min_count = min_count
         if is_fixed := _fills(shape, NOT_RIGHT, shape.most_left):
             # With one antecedent for all rules, the confidence is a threshold on their freq.
             rows = self._rows_with(shape.roles == REQUIRED | NOT_RIGHT)
             antecedent_freq = int(self._graph.freq.max(where=rows, initial=0))
-            self._min_count = max(min_count, math.ceil(min_confidence * antecedent_freq))
+            self.min_count = max(min_count, math.ceil(min_confidence * antecedent_freq))
         self._has_fixed_antecedent = is_fixed
 
     def least_rules(self) -> int:
@@ -88,7 +88,7 @@ class Search:
         if not self._has_fixed_antecedent:
             return 0
         graph, roles = self._graph, self.shape.roles
-        rows = self._rows_with(roles >= REQUIRED) & (graph.freq >= self._min_count)
+        rows = self._rows_with(roles >= REQUIRED) & (graph.freq >= self.min_count)
         free = int(chosen_in_rows(graph.item_offsets, graph.items, roles == 0).max(where=rows, initial=0))
         room = self.shape.most_left + self.shape.most_right - self.shape.required
         return sum(math.comb(free, added) for added in range(1, min(room, free, 64) + 1))
@@ -97,7 +97,7 @@ class Search:
         return chosen_in_rows(self._graph.item_offsets, self._graph.items, is_chosen) == is_chosen.sum()
 
     def rules(self, row_blocks: Iterable[np.ndarray]) -> Iterator[Found]:
-        row_blocks = (rows[self._graph.freq[rows] >= self._min_count] for rows in row_blocks)
+        row_blocks = (rows[self._graph.freq[rows] >= self.min_count] for rows in row_blocks)
         return self._every_rule(row_blocks) if self.basis == "all" else self._basis_rules(row_blocks)
 
     def _ceilings(self, rows: np.ndarray) -> np.ndarray:

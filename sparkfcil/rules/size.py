@@ -65,8 +65,11 @@ def _certain_rules(search: Search) -> int:
         first = graph.generators[graph.generator_offsets[block]]
         lengths = graph.generator_item_offsets[first + 1] - graph.generator_item_offsets[first]
         gaps = graph.item_offsets[1:][block] - graph.item_offsets[block] - lengths
+        gaps[graph.freq[block] < search.min_count] = -1
         widest = max(widest, (gaps.max(), block.start + int(gaps.argmax())))
-    row = widest[1]
+    gap, row = widest
+    if gap < 0:
+        return 0
     first = graph.generators[graph.generator_offsets[row]]
     generator = graph.generator_items[slice(*graph.generator_item_offsets[first : first + 2])]
     items = graph.items[slice(*graph.item_offsets[row : row + 2])]

@@ -9,7 +9,7 @@ from sparkfcil.cli.reading import add_reading_arguments, read_options
 from sparkfcil.cli.rule_options import add_rule_arguments
 from sparkfcil.cli.saving import check_tables, save_tables, written_to
 from sparkfcil.cli.session import Runtime
-from sparkfcil.cli.text import dropped_text, facts, itemset_text, percent, table
+from sparkfcil.cli.text import count_text, dropped_text, facts, itemset_text, percent, table
 from sparkfcil.limits import RowLimit
 from sparkfcil.miner.warmup import compile_in_background
 from sparkfcil.rules.options import OPTION_NAMES, requested_rules
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
 
 def summary(lattice: "Lattice", args: argparse.Namespace) -> str:
     manifest, baskets, count = lattice.manifest, lattice.baskets, lattice.min_count
-    used = f"{count:,} (a support of {percent(count / baskets)})" if count <= baskets else count
+    used = count_text(count, baskets)
     overview = {
         "Baskets": baskets,
         "First basket": itemset_text(**manifest["first_basket"]),

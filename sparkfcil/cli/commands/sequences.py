@@ -8,7 +8,7 @@ from sparkfcil.cli.saving import check_tables, save_tables, written_to
 from sparkfcil.cli.sequence_options import SEQUENCE_ARGUMENTS, add_sequence_arguments
 from sparkfcil.cli.sequence_reading import add_sequence_reading_arguments, sequence_read_options
 from sparkfcil.cli.session import Runtime
-from sparkfcil.cli.text import dropped_text, facts, itemset_text, percent, table
+from sparkfcil.cli.text import count_text, dropped_text, facts, sequences_table
 from sparkfcil.sequences.options import SequenceOptions
 
 if TYPE_CHECKING:
@@ -57,9 +57,7 @@ def run(args: argparse.Namespace, runtime: Runtime) -> str:
         "Customers": customers,
         "Visits": manifest["visits"],
         "Dropped": dropped_text(manifest["dropped"]),
-        "Count used": f"{count:,} (a support of {percent(count / customers)})"
-        if count <= customers
-        else count,
+        "Count used": count_text(count, customers),
         f"{args.kind.capitalize()} sequences": rows,
     }
     parts = [facts(overview)]
@@ -75,11 +73,4 @@ def _most_frequent(found: "DataFrame") -> str:
     from pyspark.sql import functions as F
 
     top = found.orderBy(F.size("sequence") == 1, F.desc("freq"), "sequence").limit(SHOWN).collect()
-    column = "names" if "names" in found.columns else "sequence"
-    rows = [(row.freq, percent(row.support), _sequence_text(row[column])) for row in top]
-    return table(["freq", "support", "sequence"], rows, text_columns=1)
-
-
-def _sequence_text(itemsets: list[list[object]]) -> str:
-    more = [f"and {len(itemsets) - ITEMSETS_SHOWN:,} more"] if len(itemsets) > ITEMSETS_SHOWN else []
-    return " -> ".join([*map(itemset_text, itemsets[:ITEMSETS_SHOWN]), *more])
+    return sequences_table([row.asDict() for row in top], most_itemsets=ITEMSETS_SHOWN)
