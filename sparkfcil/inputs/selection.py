@@ -13,7 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_type
 
 from sparkfcil.baskets import BasketBlock, Tally, relabelled
 from sparkfcil.errors import InputError
-from sparkfcil.executors import Batches, map_batches, own_errors
+from sparkfcil.executors import Batches, collected_table, map_batches
 from sparkfcil.inputs.files import Files, list_files, locate
 from sparkfcil.inputs.opening import open_source
 from sparkfcil.inputs.options import ReadOptions
@@ -142,8 +142,7 @@ def _names(pairs: DataFrame, item_type: pa.DataType) -> DataFrame:
 
 def _categories(pairs: DataFrame, column: str) -> pa.Table:
     ranges = pairs.groupBy("item").agg(F.min("value").alias("value"), F.max("value").alias("other"))
-    with own_errors():
-        found = pa.Table.from_pandas(ranges.limit(MAX_LOOKUP_ITEMS + 1).toPandas())
+    found = collected_table(ranges.limit(MAX_LOOKUP_ITEMS + 1))
     if not 0 < found.num_rows <= MAX_LOOKUP_ITEMS:
         raise InputError(f"--lookup must give a {column} for between 1 and {MAX_LOOKUP_ITEMS:,} items.")
     for row in found.filter(pc.not_equal(found["value"], found["other"])).slice(0, 1).to_pylist():

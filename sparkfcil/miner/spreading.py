@@ -47,7 +47,7 @@ class PairFilter:
 
     def passing(self, slots: np.ndarray) -> "PairFilter":
         passes = np.zeros(self.size, bool)
-        passes[slots] = passes[0] = True  # an item with itself
+        passes[slots] = True
         return PairFilter(self.keys, self.size, np.packbits(passes, bitorder="little"))
 
 
@@ -110,6 +110,7 @@ def _new_table(longest: int, items: int) -> spreading.Table:
         slots=np.zeros(1 << bits, np.int32),
         bits=bits,
         basket=np.empty(longest + 1, np.int32),
+        partners=np.empty(64, np.int64),
     )
 
 

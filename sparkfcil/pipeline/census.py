@@ -50,6 +50,12 @@ class Census:
             longest=[shown(basket) for basket in longest],
         )
 
+    @property
+    def length_around_items(self) -> float:
+        """The mean length of the basket that an item lies in, which is more than that of all baskets."""
+        entries = sum(length * count for length, count in self.lengths.items())
+        return sum(length**2 * count for length, count in self.lengths.items()) / max(entries, 1)
+
     def require_some(self, noun: str, label: str) -> None:
         if not self.baskets:
             dropped = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.items())

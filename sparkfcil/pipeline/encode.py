@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sparkfcil.baskets import BasketBlock
-from sparkfcil.executors import Batches, map_batches, own_errors
+from sparkfcil.executors import Batches, collected_table, map_batches
 from sparkfcil.inputs.source import BasketSource, Decoder
 from sparkfcil.items import Vocabulary
 from sparkfcil.keeping import kept_until
@@ -67,8 +67,7 @@ class Encoded:
             frame = self.item_counts().where(F.col("freq") >= min(min_count, 2**62))
             if self.source.names is not None:
                 frame = frame.join(self.source.names, "item", "left")
-            with own_errors():
-                frequent = pa.Table.from_pandas(frame.toPandas(), preserve_index=False)
+            frequent = collected_table(frame)
         labels = frequent["item"].cast(self.source.item_type).combine_chunks()
         names = None
         if self.source.names is not None:

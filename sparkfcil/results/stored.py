@@ -46,6 +46,8 @@ def read_table(
     """The known schema saves a job. A session that skips bad files must not skip ours."""
     reader = spark.read.schema(StructType.fromJson(schema))
     paths = [f"{uri}/{file}" for file in files] or [uri]
-    return reader.options(ignoreCorruptFiles=False, ignoreMissingFiles=False).parquet(
-        *map(literal_glob, paths)
-    )
+    reader = reader.options(ignoreCorruptFiles=False, ignoreMissingFiles=False)
+    if is_remote(spark):
+        return reader.parquet(*map(literal_glob, paths))
+    # The option by which Spark's own streaming source takes "[" and "*" literally. No glob may hold a colon.
+    return reader.option("__globPaths__", False).parquet(*paths)

@@ -56,8 +56,8 @@ def _shards(encoded: EncodedCustomers, goal: Goal, most_entries: int) -> list[In
     census, top = encoded.purchases.census, goal.root.top
     if encoded.entries <= most_entries:
         return [Interval.of_classes(0, top.light)]
-    # Customers with many items lie in more classes, and the census counts no repeats.
-    distinct = sum(length * length * count for length, count in census.lengths.items()) / census.entries
+    # The census counts no repeats.
+    distinct = census.length_around_items
     budget = max(1, int(most_entries / (min(distinct, top.light) * encoded.entries / census.entries)))
     return shards_of([replace(top, extension_freq=np.minimum(top.extension_freq, budget))], budget)
 

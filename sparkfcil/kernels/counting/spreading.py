@@ -1,7 +1,8 @@
 """Spreading baskets over shards of classes in one pass.
 
-A shard gets a basket's items only where they may be frequent together with one of its own. Little is left of
-a sparse basket then, so equal rows are merged into weights on the way.
+A class needs only the items of a basket that may be frequent together with its own: its *partners*. Classes
+of one shard share a row if they are partners, directly or through others, so no class meets a basket twice.
+Little is left of a sparse basket then, and equal rows are merged into weights on the way.
 """
 
 from typing import NamedTuple
@@ -12,10 +13,11 @@ from sparkfcil.kernels.buffers import bare
 from sparkfcil.kernels.counting.baskets import Baskets
 from sparkfcil.kernels.jit import short_loop_kernel, step
 from sparkfcil.kernels.sorting import sort_first
-from sparkfcil.kernels.words import scrambled, top_bits
+from sparkfcil.kernels.words import lowest_bit, scrambled, top_bits
 
 IN_TOP = -2
 MOST_MERGED = 2**31 - 1
+LONGEST_SPLIT = 63  # a basket's partners are bits of a word, so a longer one goes whole
 
 
 class View(NamedTuple):
@@ -38,7 +40,9 @@ class Table(NamedTuple):
     shards: np.ndarray
     slots: np.ndarray  # a row's number plus one
     bits: int
-    basket: np.ndarray  # scratch
+    # Scratch, an element for each item of a basket
+    basket: np.ndarray
+    partners: np.ndarray
 
 
 @step
@@ -67,20 +71,55 @@ def add_row(table: Table, shard: int, length: int, weight: int) -> None:
 
 
 @step
-def keep_partners(view: View, table: Table, length: int, first: int, last: int) -> int:
-    """Write the basket's items that may be frequent with one of `basket[first:last]`. Returns how many."""
-    start = end = table.offsets[table.rows[0]]
+def find_partners(view: View, table: Table, length: int) -> None:
     for at in range(length):
-        key, is_kept, own = view.keys[table.basket[at]], 0, first
-        while True:
-            pair = key ^ view.keys[table.basket[own]]
-            is_kept = view.pairs[pair >> 3] >> (pair & 7) & 1
-            own += 1
-            if own == last or is_kept:
-                break
-        table.items[end] = table.basket[at]
-        end += is_kept
-    return end - start
+        key, partners = view.keys[table.basket[at]], 1 << at
+        for other in range(at):
+            pair = key ^ view.keys[table.basket[other]]
+            passes = np.int64(view.pairs[pair >> 3]) >> (pair & 7) & 1
+            partners |= passes << other
+            table.partners[other] |= passes << at
+        table.partners[at] = partners
+
+
+@step
+def add_split(table: Table, shard: int, first: int, last: int, weight: int) -> None:
+    """The rows for a shard's classes, which are `basket[first:last]`."""
+    left = (1 << last) - (1 << first)
+    while left:
+        kept = left & -left
+        while kept & left:
+            own = lowest_bit(kept & left)
+            kept |= table.partners[own]
+            left ^= 1 << own
+        start = end = table.offsets[table.rows[0]]
+        while kept:
+            table.items[end] = table.basket[lowest_bit(kept)]
+            end += 1
+            kept &= kept - 1
+        add_row(table, shard, end - start, weight)
+
+
+@step
+def add_whole(table: Table, shard: int, length: int, weight: int) -> None:
+    start = table.offsets[table.rows[0]]
+    for at in range(length):
+        table.items[start + at] = table.basket[at]
+    add_row(table, shard, length, weight)
+
+
+@step
+def sorted_basket(baskets: Baskets, view: View, table: Table, row: int) -> int:
+    """Put a basket's extensions in `basket`, and return how many. 0 if it lacks an item of the top."""
+    length = in_top = 0
+    for at in range(baskets.offsets[row], baskets.offsets[row + 1]):
+        index = table.basket[length] = view.index_of[baskets.items[at]]
+        length += index >= 0
+        in_top += index == IN_TOP
+    if in_top != view.required:
+        return 0
+    sort_first(table.basket, length)
+    return length
 
 
 @short_loop_kernel
@@ -88,32 +127,29 @@ def spread(given: Baskets, members: np.ndarray, position: int, seen: View, fille
     """Add the baskets `members[position:]`. Returns the position at which the table was full, or the end."""
     baskets, view, table = bare(given), bare(seen), bare(filled)
     while position < len(members):
-        row, length, in_top = members[position], 0, 0
-        for at in range(baskets.offsets[row], baskets.offsets[row + 1]):
-            index = table.basket[length] = view.index_of[baskets.items[at]]
-            length += index >= 0
-            in_top += index == IN_TOP
-        if in_top == view.required:
-            sort_first(table.basket, length)
-            shards, previous = 0, -1
-            for at in range(length):
-                shard = view.shard_of[table.basket[at]]
-                shards += (shard != previous) & (shard >= 0)
-                previous = shard
-            rows = table.rows[0]
-            if rows + shards > len(filled.weights) or table.offsets[rows] + shards * length >= len(
-                filled.items
-            ):
-                break
-            first = 0
-            while first < length:
-                shard, last = view.shard_of[table.basket[first]], first + 1
-                while last < length and view.shard_of[table.basket[last]] == shard:
-                    last += 1
-                if shard >= 0:
-                    add_row(
-                        table, shard, keep_partners(view, table, length, first, last), baskets.weights[row]
-                    )
-                first = last
+        length, weight = (
+            sorted_basket(baskets, view, table, members[position]),
+            baskets.weights[members[position]],
+        )
+        is_split, most = (length <= LONGEST_SPLIT) & (len(seen.pairs) > 1), length
+        if is_split:
+            find_partners(view, table, length)
+        elif length:
+            most = 1
+            for at in range(1, length):
+                most += view.shard_of[table.basket[at]] != view.shard_of[table.basket[at - 1]]
+        rows = table.rows[0]
+        if rows + most > len(filled.weights) or table.offsets[rows] + most * length > len(filled.items):
+            break
+        first = 0
+        while first < length:
+            shard, last = view.shard_of[table.basket[first]], first + 1
+            while last < length and view.shard_of[table.basket[last]] == shard:
+                last += 1
+            if shard >= 0 and is_split:
+                add_split(table, shard, first, last, weight)
+            elif shard >= 0:
+                add_whole(table, shard, length, weight)
+            first = last
         position += 1
     return position
