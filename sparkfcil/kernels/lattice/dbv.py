@@ -51,7 +51,9 @@ def width_for_powers(s: Search, used: int) -> int:
         s.powers[power] = 64 * words
         words += (row_count + 63) >> 6
         used &= used - 1
-    return 1 if words <= 1 else (words + LANE - 1) & -LANE
+    width = 1 if words <= 1 else (words + LANE - 1) & -LANE
+    # Vectors that lie a multiple of 512 bytes apart would share few sets of the cache.
+    return width + LANE * (width >= 128 and width % 64 == 0)
 
 
 @step
