@@ -1,5 +1,7 @@
 """Frequent itemsets: the ways of counting level by level, and the route through the lattice."""
 
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 import sparkfcil
@@ -8,7 +10,7 @@ from benchmarks.quest import lake_files
 from sparkfcil.counting.prediction import Prediction
 from sparkfcil.inputs.options import ReadOptions
 from sparkfcil.inputs.read import read_baskets
-from sparkfcil.listing.from_lattice import by_lattice
+from sparkfcil.listing.from_lattice import by_lattice, lattice_plan
 from sparkfcil.listing.level_wise import by_levels
 from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.encode import encoding
@@ -20,20 +22,16 @@ ROUTES = {
     "Apriori": partial(by_levels, prediction=Prediction(levels=1)),
     "One threshold": partial(by_levels, prediction=Prediction(per_level=False)),
     "Per level": partial(by_levels, prediction=Prediction()),
-    "Lattice": partial(by_lattice, split=Split()),
+    "Lattice": lambda *asked: by_lattice(*asked, lattice_plan(*asked, Split())),
 }
 
 # Data, count and greatest length. A number is millions of generated baskets.
 CASES = [
     ("retail", 88, 3),
     ("retail", 88, None),
-    ("T10I4D100K", 100, 3),
     ("T10I4D100K", 100, None),
-    ("mushroom", 813, 3),
-    ("chess", 1918, 3),
     ("chess", 1918, None),
     ("connect", 6756, 3),
-    (10, 10_000, 2),
     (10, 10_000, 3),
     (10, 10_000, None),
 ]
@@ -60,8 +58,9 @@ def _measure(spark, new_output, case: tuple, repeats: int) -> list[object]:
         root = encoded.root(count)
 
         def write(name: str) -> int:
-            with publishing(spark, new_output(), overwrite=False) as staging:
-                listing = ROUTES[name](encoded, root, options)
+            # What a route has Spark keep must be freed, or the next one would be served from it.
+            with publishing(spark, new_output(), overwrite=False) as staging, ExitStack() as held:
+                listing = ROUTES[name](replace(encoded, _held=held), root, options)
                 details[name] = listing.details
                 return staging.write(listing.tables(root.vocabulary, root.baskets, options.limit()))[NAME]
 

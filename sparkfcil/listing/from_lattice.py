@@ -13,17 +13,24 @@ from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.encode import Encoded
 from sparkfcil.pipeline.merge import bucket_of
 from sparkfcil.pipeline.mine import mined
-from sparkfcil.pipeline.plan import plan
+from sparkfcil.pipeline.plan import Plan, plan
 from sparkfcil.questions.expansion import Expansion, subset_count
 from sparkfcil.questions.itemset_rows import Listing, check_limit, expanded
 from sparkfcil.questions.options import ItemsetOptions
 
 
-def by_lattice(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split) -> Listing:
-    max_rows = max(options.max_rows, MAX_ROWS)  # a low limit is meant for the itemsets, which may be fewer
+def lattice_plan(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split) -> Plan:
+    return plan(encoded, root, _most_rows(options), split)
+
+
+def _most_rows(options: ItemsetOptions) -> int:
+    """A low limit is meant for the itemsets, which may be fewer than the lattice's rows."""
+    return max(options.max_rows, MAX_ROWS)
+
+
+def by_lattice(encoded: Encoded, root: Root, options: ItemsetOptions, planned: Plan) -> Listing:
     max_length = min(options.max_length or len(root.vocabulary), len(root.vocabulary))
-    planned = plan(encoded, root, max_rows, split)
-    buckets = mined(encoded, root, planned, max_rows)
+    buckets = mined(encoded, root, planned, _most_rows(options))
     could_exceed = subset_count(len(root.vocabulary), max_length) > options.max_rows
     if could_exceed:
         buckets = Flow(encoded.keep(buckets.settled().frame))

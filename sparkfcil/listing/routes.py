@@ -1,6 +1,7 @@
 """`itemsets`: the frequent or maximal itemsets of baskets, by the quickest route."""
 
 from contextlib import ExitStack, suppress
+from functools import cache
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
@@ -13,12 +14,13 @@ from sparkfcil.inputs.read import read_baskets
 from sparkfcil.keeping import kept_rows
 from sparkfcil.lattice import session_for
 from sparkfcil.limits import MAX_ROWS
-from sparkfcil.listing.from_lattice import by_lattice
+from sparkfcil.listing.from_lattice import by_lattice, lattice_plan
 from sparkfcil.listing.level_wise import by_levels
 from sparkfcil.listing.maximal import maximal_itemsets
 from sparkfcil.miner.root import Root
 from sparkfcil.pipeline.balance import Split
 from sparkfcil.pipeline.encode import Encoded, encoding
+from sparkfcil.pipeline.shards import fits_one_task
 from sparkfcil.pipeline.stages import Stages
 from sparkfcil.questions.itemset_rows import NAME, Listing
 from sparkfcil.questions.options import ItemsetOptions
@@ -27,7 +29,8 @@ from sparkfcil.results.store import AnyPath
 from sparkfcil.results.stored import open_result
 from sparkfcil.thresholds import Share, Threshold
 
-SHORT = 3  # up to this length, counting level by level is quicker than mining the lattice
+# Up to this length counting level by level is quickest, unless the input and its lattice are both small.
+SHORT, FEW_ENTRIES, FEW_ROWS = 3, 8_000_000, 5_000_000
 
 
 def itemsets(
@@ -82,15 +85,22 @@ def _listing(encoded: Encoded, root: Root, options: ItemsetOptions, split: Split
     """Each route to frequent itemsets takes over where the other finds too much on its way."""
     if options.kind == "maximal":
         return maximal_itemsets(encoded, root, options, split)
-    if options.max_length is None:
-        return by_lattice(encoded, root, options, split)
-    if options.max_length <= SHORT:
+
+    @cache
+    def counted() -> Listing | None:
         with suppress(TooManyItemsets):
-            return by_levels(encoded, root, options, Prediction())
+            return by_levels(encoded, root, options, Prediction()) if options.max_length else None
+        return None
+
+    is_short = (options.max_length or SHORT + 1) <= SHORT
+    if is_short and not fits_one_task(encoded, root, FEW_ENTRIES) and (listing := counted()):
+        return listing
     try:
-        return by_lattice(encoded, root, options, split)
+        planned = lattice_plan(encoded, root, options, split)
     except LimitError:
-        if options.max_length > SHORT:
-            with suppress(TooManyItemsets):
-                return by_levels(encoded, root, options, Prediction())
+        if listing := counted():
+            return listing
         raise
+    if is_short and planned.estimate.rows > FEW_ROWS and (listing := counted()):
+        return listing
+    return by_lattice(encoded, root, options, planned)

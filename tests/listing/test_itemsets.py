@@ -8,6 +8,7 @@ import pytest
 import sparkfcil
 from sparkfcil import LimitError
 from sparkfcil.counting import levels
+from sparkfcil.listing import routes
 from sparkfcil.pipeline import scans
 from sparkfcil.pipeline.balance import Split
 from tests import naive
@@ -36,6 +37,7 @@ def expected(baskets, count, kind="frequent", max_length=None):
 )
 def test_agrees_with_brute_force(spark, tmp_path, monkeypatch, route, count, options, split):
     monkeypatch.setattr(scans, "LEAST_ENTRIES", 1)
+    monkeypatch.setattr(routes, "FEW_ENTRIES", -1)
     wanted = expected(BOOK_SHOP, count, **options)
     options |= {"min_count": count, "split": split, "max_rows": max(len(wanted), 1)}
     sparkfcil.itemsets(frame_of(spark, BOOK_SHOP, 2), output=tmp_path / "out", **options)
@@ -47,6 +49,7 @@ def test_agrees_with_brute_force(spark, tmp_path, monkeypatch, route, count, opt
 
 def test_kept_rows_outlive_the_input_and_the_lattice_takes_over_from_counting(spark, tmp_path, monkeypatch):
     monkeypatch.setattr(levels, "MOST_HELD", 5)
+    monkeypatch.setattr(routes, "FEW_ROWS", 0)
     source = tmp_path / "books.dat"
     source.write_text("\n".join(" ".join(basket) for basket in BOOK_SHOP))
     itemsets = sparkfcil.itemsets(source, min_count=3, max_length=3)
@@ -66,7 +69,8 @@ def test_counting_takes_over_from_a_lattice_that_is_too_large(spark, tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"max_length": 2}, {"kind": "maximal"}])
-def test_the_limit(spark, tmp_path, options):
+def test_the_limit(spark, tmp_path, monkeypatch, options):
+    monkeypatch.setattr(routes, "FEW_ROWS", 0)
     most = len(expected(BOOK_SHOP, 3, **options)) - 1
     with pytest.raises(LimitError, match=f"more than {most} rows"):
         sparkfcil.itemsets(
@@ -76,7 +80,8 @@ def test_the_limit(spark, tmp_path, options):
 
 
 @pytest.mark.parametrize(("max_length", "rows"), [(2, 3138), (3, 9969), (None, 13492)])
-def test_groceries(spark, public_data, tmp_path, max_length, rows):
+def test_groceries(spark, public_data, tmp_path, monkeypatch, max_length, rows):
+    monkeypatch.setattr(routes, "FEW_ROWS", 0)
     source = public_data / "real/groceries.csv"
     options = {"layout": "baskets", "min_count": 10, "max_length": max_length}
     assert sparkfcil.itemsets(source, output=tmp_path / "out", **options).count() == rows
