@@ -22,6 +22,7 @@ SUITES = [
     "groups",
     "sequences",
     "queries",
+    "commands",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
