@@ -122,6 +122,8 @@ def _mllib(frequent: dict[int, int]) -> tuple[int, dict[int, float]]:
         try:
             for size in frequent:
                 times[size] = seconds(size, best)
+                if times[size] > PATIENCE / 2:  # and the next size is at least four times as large
+                    break
         except (Py4JError, PySparkException) as error:
             print(f"  MLlib did not finish {size:,}: {str(error)[:300]}", file=sys.stderr)
         return best, times

@@ -25,7 +25,7 @@ from benchmarks.harness import (
 from benchmarks.mllib import HEAP
 from sparkfcil.sequences.options import KINDS
 
-COUNTS = "SIGN=40,BMS1_spmf=36,OnlineRetail_II_best=300"
+COUNTS = "SIGN=32,BMS1_spmf=35,OnlineRetail_II_best=400"
 WARMING_COUNT = 700  # quick on every file
 # PrefixSpan's tasks are its first prefixes, so more partitions than cores even out their sizes.
 PARTITIONS = 8
