@@ -11,7 +11,6 @@ CONFIDENCE = 0.5
 CHESS, RETAIL = Case("chess", 959), Case("retail", 44)
 # Each query's sides, and the same as constraints of `sparkfcil rules`.
 ON_CHESS = {
-    "*, (51)": {"consequent_has": "51", "max_consequent": 1},
     "(24), *": {"antecedent_has": "24", "max_antecedent": 1},
 }
 ON_RETAIL = {
