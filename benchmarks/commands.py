@@ -15,7 +15,7 @@ from benchmarks.harness import expect, largest_worker, peak_memory, print_table,
 from benchmarks.quest import quest_baskets
 from sparkfcil.cli.main import main
 
-SIZES = [2_000, 200_000, 2_000_000]  # receipts
+SIZES = [20_000, 200_000, 2_000_000]  # receipts
 READING = "--basket receipt --item sku"
 SUPPORT = "--min-support 0.2%"
 COMMANDS = {
@@ -39,7 +39,7 @@ COMMANDS = {
 def run(repeats: int) -> None:
     """Each command runs once for each size, through its entry point, in one warm session."""
     with scratch() as new_output, session({"spark.driver.memory": "4g"}):
-        columns = [_seconds(Path(new_output()), size) for size in [500, *SIZES]][1:]
+        columns = [_seconds(Path(new_output()), size) for size in [10_000, *SIZES]][1:]
         memory = f"{largest_worker() >> 20:,} MB, and the Python driver at {peak_memory() >> 20:,} MB"
     rows = [[name, *(f"{column[name]:.1f}" for column in columns)] for name in COMMANDS]
     print_table("Seconds, by receipts", ["Command", *(f"{size:,}" for size in SIZES)], rows)
