@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,9 +42,8 @@ class Sharded:
         number_of = {shard: number for number, shard in enumerate(self.shards)}
 
         def search(shard: Interval, rows: list[Rows]) -> Parcels:
-            digest = digest_of(
-                even_samples(searcher(root, rows, shard).survey, shard, size.probes), size.points
-            )
+            samples = even_samples(searcher(root, rows, shard).survey, shard, size.probes)
+            digest = digest_of(samples, size.points)
             yield Parcel(0, digest.replace_schema_metadata({"shard": str(number_of[shard])}))
 
         sizes = self.sizes or [0]
@@ -68,9 +67,8 @@ class Sharded:
         def addressed(rows: Rows, to: int, at: int) -> Parcel:
             ints = rows.ints if len(tasks) == 1 else narrowed(rows.ints, rows.ints.max(initial=0))
             about = {"task": to, "part": at, "count": rows.count, "checksum": rows.checksum}
-            return Parcel(
-                0, pa.record_batch({"ints": ints}, metadata={k: str(v) for k, v in about.items()}), to
-            )
+            metadata = {name: str(value) for name, value in about.items()}
+            return Parcel(0, pa.record_batch({"ints": ints}, metadata=metadata), to)
 
         def deal_rows(parcels: Parcels) -> Parcels:
             for to, at, interval in places[0]:
@@ -84,13 +82,11 @@ class Sharded:
                     if is_spread
                     else project(*block_of(parcel), root, ranges)
                 )
-                yield from (
-                    addressed(rows, *place[:2])
-                    for rows, place in zip(projected, wanted, strict=True)
-                    if rows.count
-                )
+                for rows, (to, at, _) in zip(projected, wanted, strict=True):
+                    if rows.count:
+                        yield addressed(rows, to, at)
 
-        def run_task(parcels: Parcels) -> Iterator[Parcel]:
+        def run_task(parcels: Parcels) -> Parcels:
             # Not the partition's own number, which would change inside a caller's union.
             rows, number = defaultdict(list), 0
             for _, batch, _ in parcels:
@@ -111,11 +107,8 @@ class Sharded:
         """About `count` tasks of even work, or more where the shards' bytes call for it."""
         if not self.sizes:
             return [[part] for part in parts]
-        count = max(
-            count,
-            1,
-            math.ceil(sum(min(self.sizes[part.shard], self.most_bytes) for part in parts) / self.most_bytes),
-        )
+        all_bytes = sum(min(self.sizes[part.shard], self.most_bytes) for part in parts)
+        count = max(count, 1, math.ceil(all_bytes / self.most_bytes))
         tasks: list[list[Part]] = [[] for _ in range(count)]
         loads = [(0.0, 0, number) for number in range(count)]
         for part in sorted(parts, key=lambda part: -part.work):

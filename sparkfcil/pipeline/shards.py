@@ -32,27 +32,19 @@ MOST_PASSING = 0.6  # of the pairs in all baskets. No filter is made that would 
 def sharded(encoded: Encoded, root: Root, entries_per_task: int) -> Sharded:
     """No shard has more baskets than make `entries_per_task` items, at their mean length."""
     census, whole = encoded.census, [Interval.of_classes(0, len(root.classes))]
-    as_they_are, fits = (
-        Sharded(root, [root.top], whole, encoded.blocks),
-        fits_one_task(encoded, root, entries_per_task),
-    )
-    if fits and (
-        fits_one_task(encoded, root, LEAST_FILTERED_ENTRIES) or root.min_count < LEAST_FILTERED_COUNT
-    ):
-        return as_they_are
     length = min(census.length_around_items, len(root.classes))
-    rows = max(1, int(entries_per_task / length))
-    scanner = Scanner(encoded, root, root.classes)
-    pairs = _pair_filter(scanner, root, length)
+    fits = fits_one_task(encoded, root, entries_per_task)
+    is_small = fits_one_task(encoded, root, LEAST_FILTERED_ENTRIES) or root.min_count < LEAST_FILTERED_COUNT
+    pairs = None if fits and is_small else _pair_filter(encoded, root, length)
+    if fits and not pairs:
+        return Sharded(root, [root.top], whole, encoded.blocks)
+    rows, scanner = max(1, int(entries_per_task / length)), Scanner(encoded, root, root.classes)
+    partners = pairs or PairFilter.passing_all(len(root.classes))
 
     def spread_over(tops: list[Top], shards: list[Interval]) -> Sharded:
-        flow, sizes = _spread(
-            encoded, scanner, root, shards, pairs or PairFilter.passing_all(len(root.classes))
-        )
+        flow, sizes = _spread(encoded, scanner, root, shards, partners)
         return Sharded(root, tops, shards, flow, sizes, min(ROW_BYTES * rows, entries_per_task))
 
-    if fits and not pairs:
-        return as_they_are
     if len(root.classes) <= FEW_ITEMS and not fits:
         merged = spread_over([root.top], whole)
         if sum(merged.sizes) <= min(entries_per_task, (ROW_BYTES + length) * rows):
@@ -74,11 +66,11 @@ def fits_one_task(encoded: Encoded, root: Root, entries_per_task: int) -> bool:
 
 
 def _common_freq(root: Root) -> int:
-    """The few items above it are partners of most others, so their rows would not shrink if they were sent."""
+    """The few items above it are partners of most others, so their rows would not shrink."""
     return max(root.baskets // 8, int(root.top.extension_freq[-MOST_COMMON - 1 :][0]))
 
 
-def _pair_filter(scanner: Scanner, root: Root, length: float) -> PairFilter | None:
+def _pair_filter(encoded: Encoded, root: Root, length: float) -> PairFilter | None:
     """None where most pairs are likely to pass."""
     shares = root.top.extension_freq / root.baskets
     # Were the items independent, an item would be frequent with those from this rank on.
@@ -87,9 +79,8 @@ def _pair_filter(scanner: Scanner, root: Root, length: float) -> PairFilter | No
     uncounted = PairFilter.uncounted(len(shares), shares.sum() * root.baskets * length / 2, root.min_count)
     if uncounted is None or passing > MOST_PASSING or length > LONGEST_SPLIT:
         return None
-    return uncounted.passing(
-        slots_in(collected(scanner.frequent_counters(uncounted.size, uncounted.count).pieces()))[0]
-    )
+    counters = Scanner(encoded, root, root.classes).frequent_counters(uncounted.size, uncounted.count)
+    return uncounted.passing(slots_in(collected(counters.pieces()))[0])
 
 
 def _spread(

@@ -44,6 +44,17 @@ def test_the_trunk_and_the_shards_give_the_lattice(spark, tmp_path, monkeypatch)
     assert rows_of(Stored(tmp_path / "out")) == rows_of(sparkfcil.local.mine(SKEWED, min_count=3))
 
 
+def test_sparse_baskets_that_would_fit_are_shrunk_by_their_pairs(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "LEAST_FILTERED_ENTRIES", 0)
+    patterns = [[400 + 3 * (number % 40) + step for step in range(3)] for number in range(4000)]
+    baskets = [
+        [*pattern, *(item for item in noise if item)] for pattern, noise in zip(patterns, SKEWED, strict=True)
+    ]
+    lattice = sparkfcil.mine(frame_of(spark, baskets, 2), min_count=60, output=tmp_path / "out")
+    assert lattice.manifest["trunk_nodes"] == 3
+    assert rows_of(Stored(tmp_path / "out")) == rows_of(sparkfcil.local.mine(baskets, min_count=60))
+
+
 def test_baskets_that_repeat_are_merged_and_need_no_trunk(spark):
     baskets = BOOK_SHOP * 1000
     lattice = sparkfcil.mine(frame_of(spark, baskets), min_count=1, split=Split(entries_per_task=BUDGET))
