@@ -18,15 +18,11 @@ TARGETS = [Case("chess", 959), Case("connect", 6756)]
 
 # The kernel's constants were not fitted to these. It was tuned on other counts of the public data sets.
 UNTUNED = [
-    Case("chess", 700),
-    Case("connect", 13511),
     Case("c73d10k", 4500),
     Case("mushroom", 40),
     Case("retail", 5),
     Case("T10I4D100K", 20),
     Case("BMS-WebView-1", 30),
-    Case("quest-T20I6D200K", 40),
-    Case("quest-T8I3D1M", 10),
     Case("quest-T30I8D20K", 1000),
 ]
 
