@@ -23,6 +23,7 @@ SUPPORTS = [Fraction(tenths, 10) for tenths in range(9, 0, -1)] + [
     Fraction(digit, 10**places) for places in range(2, 6) for digit in (5, 2, 1)
 ]
 TOP_ITEMS = 5
+SAMPLED_ENTRIES = 2_500_000  # of a larger input, for the estimates
 
 _ESTIMATES = "support double, min_count long, items long, closed_itemsets double, edges double, rows double"
 
@@ -61,7 +62,7 @@ def profile(
         for support in SUPPORTS:
             supports.setdefault(math.ceil(support * census.baskets), support)
         root = encoded.root(min(supports))
-        estimates = estimates_at(encoded, root, list(supports), give_up_at=limit.max_rows)
+        estimates = estimates_at(encoded, root, list(supports), limit.max_rows, entries=SAMPLED_ENTRIES)
         item_count = encoded.item_count()
     vocabulary = root.vocabulary
     top = (-vocabulary.freq).argsort(kind="stable")[:TOP_ITEMS]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -65,11 +65,12 @@ def estimates_at(
 
 def _surveyed(encoded: Encoded, root: Root, counts: Sequence[int], give_up_at: float) -> dict[int, Estimate]:
     def survey(everything: Interval, rows: list[Rows]) -> Parcels:
+        searcher = Searcher(root, rows, everything)
         for count in counts:
             frequent = Interval.of_classes(
                 int(np.searchsorted(root.top.class_freq, count)), len(root.classes)
             )
-            searcher = Searcher(replace(root, min_count=count), rows, everything)
+            searcher.state["min_count"] = min(count, root.baskets)
             digest = lattice_digest(searcher.survey(1000, within=frequent), points=1)
             yield Parcel(0, digest)
             if Estimate.of([digest]).rows > give_up_at:
