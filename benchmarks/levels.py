@@ -4,7 +4,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
-import sparkfcil
 from benchmarks.harness import Contender, data_file, expect, print_table, race, scratch, session
 from benchmarks.quest import lake_files
 from sparkfcil.counting.prediction import Prediction
@@ -49,11 +48,7 @@ def _measure(spark, new_output, case: tuple, repeats: int) -> list[object]:
     data, count, max_length = case
     source = spark.read.parquet(*lake_files(data)) if isinstance(data, int) else data_file(f"fimi/{data}.dat")
     options, details = ItemsetOptions(min_count=count, max_length=max_length), {}
-    total = (
-        sparkfcil.mine(source, min_count=count, output=new_output(), spark=spark)
-        .itemsets(max_length=max_length)
-        .count()
-    )
+    totals = []  # every route must agree with the first
     with encoding(read_baskets(spark, source, ReadOptions())) as encoded:
         root = encoded.root(count)
 
@@ -64,12 +59,20 @@ def _measure(spark, new_output, case: tuple, repeats: int) -> list[object]:
                 details[name] = listing.details
                 return staging.write(listing.tables(root.vocabulary, root.baskets, options.limit()))[NAME]
 
-        times = race(
-            {name: Contender(partial(write, name), partial(expect, wanted=total)) for name in ROUTES}, repeats
-        )
+        def check(rows: int) -> None:
+            totals.append(rows)
+            expect(rows, totals[0])
+
+        times = race({name: Contender(partial(write, name), check) for name in ROUTES}, repeats)
     cells = [
         f"{times[name]:.1f}"
         + (f" ({about['scans']}, {about['candidates'] / 1000:,.0f})" if "scans" in about else "")
         for name, about in details.items()
     ]
-    return [f"{data} million" if isinstance(data, int) else data, count, max_length or "any", total, *cells]
+    return [
+        f"{data} million" if isinstance(data, int) else data,
+        count,
+        max_length or "any",
+        totals[0],
+        *cells,
+    ]
