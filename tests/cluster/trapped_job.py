@@ -53,5 +53,6 @@ def trapped(pickled, batches):
 
 if __name__ == "__main__":
     executors._conforming = trapped
-    balance.LEAST_TASK_WORK = 1  # so that a small input is split among the executors too
+    # So that a small input is split among the executors too.
+    balance.LEAST_TASK_WORK = balance.LEAST_SPARE_WORK = 1
     sys.exit(main(["mine", *sys.argv[2:]]))
