@@ -86,4 +86,5 @@ def ranked(block: BasketBlock, rank_of_label: np.ndarray) -> Baskets:
     offsets, items = np.empty(len(block) + 1, np.int64), pooled(len(block.codes) + 1, np.int32)
     baskets = Baskets(offsets, items, weights_of(block))
     rank_items(read_only(block.offsets, np.int64), read_only(block.codes, None), rank_of_label, baskets)
-    return baskets._replace(items=items[: offsets[-1]])
+    items[offsets[-1]] = -1  # so that even an empty last basket starts inside the array
+    return baskets._replace(items=items[: offsets[-1] + 1])
